@@ -108,7 +108,7 @@ def test_an_xls_file_that_xlrd_rejects_is_read_but_for_its_doubtful_cells(monkey
 @needs_libreoffice
 @pytest.mark.parametrize("kind", ["ods", "xls"])
 def test_text_truth_and_errors(kind):
-    cells = data(convert(kind, save([["=1<2", "a  b\nc", "=1/0", '="x"&1', "=NA()"]]))).others[:, 0]
+    cells = data(convert(kind, save([["=1<2", "a  b\nc", "=1/0", '="x"&1', "=NA()"]]))).others[:, 0].to_list()
     assert list(map(str, cells)) == ["True", "a  b\nc", "#DIV/0!", "x1", "#N/A"]
 
 
@@ -141,7 +141,7 @@ def test_a_stray_blank_takes_no_room(address, content):
 
 def test_text_among_spaces_is_no_blank():
     texts = [" a ", " ", "<", "b"]
-    assert data(save([texts])).others[:, 0].tolist() == [" a ", None, "<", "b"]
+    assert data(save([texts])).others[:, 0].to_list() == [" a ", None, "<", "b"]
 
 
 @pytest.mark.parametrize("blank", [" ", "", Shared("\xa0")])

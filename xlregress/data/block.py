@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlregress.data.cells.dates import serial_number
+from xlregress.data.vocabulary import Others, Vocabulary
 from xlregress.sheet.address import Area, cell
 from xlregress.sheet.values import CellError
-from xlregress.support.arrays import Floats, Ints, Mask, Objects
+from xlregress.support.arrays import Floats, Ints, Mask
 
 _DATE_TYPES = (datetime.date, datetime.time, datetime.timedelta)
 
@@ -45,7 +46,7 @@ class Line:
     """One variable's cells: a column, or a row if `across`."""
 
     numbers: Floats  # NaN where the cell holds no number
-    others: Objects | None = None  # there: None, text, a bool or a CellError
+    others: Others | None = None  # what it holds there
     dates: Mask | None = None
     area: Area | None = None
     across: bool = False
@@ -62,7 +63,7 @@ class Line:
         number = float(self.numbers[index])
         if not math.isnan(number):
             return number
-        return None if self.others is None else self.others[index]
+        return None if self.others is None else self.others.value(index)
 
     @property
     def first(self) -> int:
@@ -94,7 +95,7 @@ class Line:
         return replace(
             self,
             numbers=part(self.numbers, np.nan),
-            others=part(self.others, None),
+            others=self.others and Others(part(self.others.codes, 0), self.others.vocabulary),
             dates=part(self.dates, False),
             area=self.span(start, stop),
             start=self.start + start,
@@ -105,14 +106,14 @@ class Line:
         merged = [area._replace(sheet=self.area.sheet) for area in self.traits.merged] if self.area else []
         if not merged or not self.area or self.others is None:
             return self
-        numbers, others = self.numbers.copy(), self.others.copy()
+        numbers, codes = self.numbers.copy(), self.others.codes.copy()
         for area in filter(self.area.overlaps, merged):
             start, stop = (
                 at - self.first for at in ((area.left, area.right) if self.across else (area.top, area.bottom))
             )
             if start >= 0:
-                numbers[start : stop + 1], others[start : stop + 1] = numbers[start], others[start]
-        return replace(self, numbers=numbers, others=others)
+                numbers[start : stop + 1], codes[start : stop + 1] = numbers[start], codes[start]
+        return replace(self, numbers=numbers, others=Others(codes, self.others.vocabulary))
 
     @property
     def noun(self) -> str:
@@ -132,7 +133,7 @@ class Block:
     """
 
     numbers: Floats
-    others: Objects | None = None
+    others: Others | None = None
     dates: Mask | None = None
     area: Area | None = None
     traits: Traits = field(default_factory=Traits)
@@ -195,20 +196,25 @@ class Block:
             padded[max(left, 0) :, max(top, 0) :][: len(inside), : inside.shape[1]] = inside
             return padded
 
-        numbers, others, dates = part(self.numbers, np.nan), part(self.others, None), part(self.dates, False)
-        return replace(self, numbers=numbers, others=others, dates=dates)
+        others = self.others and Others(part(self.others.codes, 0), self.others.vocabulary)
+        return replace(self, numbers=part(self.numbers, np.nan), others=others, dates=part(self.dates, False))
 
     def address(self, column: int, row: int) -> Area:
         corner = self.area or cell("", 0, 0)
         return cell(corner.sheet, corner.top + row, corner.left + column)
 
 
-def block_of(rows: Sequence[Sequence[Any]], area: Area | None = None, traits: Traits | None = None) -> Block:
-    """From rows of Python values, all of one length."""
+def block_of(
+    rows: Sequence[Sequence[Any]],
+    area: Area | None = None,
+    traits: Traits | None = None,
+    vocabulary: Vocabulary | None = None,
+) -> Block:
+    """From rows of Python values, all of one length. The pieces of one sheet share a `vocabulary`."""
     traits, shape = traits or Traits(), (len(rows[0]), len(rows))
     cells = list(chain.from_iterable(rows))
     values = np.full(shape, np.nan)
-    others: Objects | None = None
+    others: Others | None = None
     dates: Mask | None = None
     for column in range(shape[0]):
         line = cells[column :: shape[0]]
@@ -222,9 +228,11 @@ def block_of(rows: Sequence[Sequence[Any]], area: Area | None = None, traits: Tr
         if kinds <= {float, int, type(None)}:
             values[column] = np.fromiter(line, float, len(line)) if kinds == {float} else line
             continue
-        others = np.empty(shape, object) if others is None else others
-        values[column] = [value if type(value) in (float, int) else None for value in line]
-        others[column] = [None if type(value) in (float, int) else value for value in line]
+        others = others or Others.blank(shape, vocabulary)
+        if kinds & {float, int}:
+            values[column] = [value if type(value) in (float, int) else None for value in line]
+            line = [None if type(value) in (float, int) else value for value in line]
+        others[column] = line
     return Block(values, others, dates, area, traits)
 
 
@@ -232,14 +240,16 @@ def joined(pieces: list[Block], sheet: str, traits: Traits, at_least: Area | Non
     """A sheet's block, from its first row on. The list is emptied as it is used, to free the pieces' memory."""
     areas = [area for area in (at_least, *(piece.area for piece in pieces)) if area] or [cell(sheet, 0, 0)]
     area = reduce(Area.enclosing, areas)._replace(sheet=sheet, top=0)
-    numbers, others = np.full((area.width, area.height), np.nan), np.empty((area.width, area.height), object)
+    numbers = np.full((area.width, area.height), np.nan)
+    others = Others.blank(numbers.shape, next((piece.others.vocabulary for piece in pieces if piece.others), None))
     dates = np.zeros(numbers.shape, bool) if any(piece.dates is not None for piece in pieces) else None
     while pieces:
         if (piece := pieces.pop()).area:
             at = np.s_[
                 piece.area.left - area.left : piece.area.right - area.left + 1, piece.area.top : piece.area.bottom + 1
             ]
-            for whole, part in ((numbers, piece.numbers), (others, piece.others), (dates, piece.dates)):
+            codes = piece.others.codes if piece.others else None
+            for whole, part in ((numbers, piece.numbers), (others.codes, codes), (dates, piece.dates)):
                 if whole is not None and part is not None:
                     whole[at] = part
     return Block(numbers, others, dates, area, traits)

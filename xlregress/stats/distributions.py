@@ -5,21 +5,24 @@ scipy is imported on first use, so that bad input is refused without waiting for
 
 import math
 from functools import cache, lru_cache
-from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from xlregress.support.arrays import Floats
-from xlregress.support.startup import defer_parts_of_numpy
+from xlregress.support.startup import special_function
 
 Numbers = TypeVar("Numbers", float, Floats)
 
 
-@cache
-def special() -> ModuleType:
-    defer_parts_of_numpy()
-    import scipy.special
+class _Special:
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, found := special_function(name))
+        return found
 
-    return scipy.special
+
+@cache
+def special() -> Any:
+    """It stands for scipy.special."""
+    return _Special()
 
 
 def t_p_value(t: Numbers, df: float) -> Numbers:

@@ -4,7 +4,10 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
+from importlib import import_module
 from importlib.util import LazyLoader, find_spec, module_from_spec
+from typing import Any
 
 # scipy touches every part of numpy as it loads, and these take longer than all that we use.
 _SELDOM_USED = ("f2py", "testing", "ma", "polynomial", "random", "fft", "ctypeslib", "core", "char", "rec")
@@ -21,7 +24,7 @@ def claim_process() -> None:
     atexit.register(gc.freeze)
 
 
-def defer_parts_of_numpy() -> None:
+def _defer_parts_of_numpy() -> None:
     import numpy as np
 
     for part in _SELDOM_USED if _is_ours else ():
@@ -30,3 +33,16 @@ def defer_parts_of_numpy() -> None:
             sys.modules[name] = module = module_from_spec(spec)
             spec.loader.exec_module(module)
             setattr(np, part, module)
+
+
+def special_function(name: str) -> Any:
+    """Of scipy.special. Its compiled functions load in a tenth of the time that the package spends on docstrings."""
+    _defer_parts_of_numpy()
+    if _is_ours and "scipy.special" not in sys.modules and (spec := find_spec("scipy.special")):
+        sys.modules[spec.name] = module_from_spec(spec)  # an empty parent, for this import alone
+        try:
+            with suppress(ImportError, AttributeError):
+                return getattr(import_module("scipy.special._ufuncs"), name)
+        finally:
+            del sys.modules[spec.name]
+    return getattr(import_module("scipy.special"), name)

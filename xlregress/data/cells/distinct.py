@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xlregress.support.arrays import Ints, Mask, Objects
+from xlregress.data.vocabulary import Others
+from xlregress.support.arrays import Ints, Mask
 
 
 class Texts(NamedTuple):
@@ -14,12 +15,16 @@ class Texts(NamedTuple):
     values: list[Any]
 
     @classmethod
-    def at(cls, others: Objects | None, rows: Ints) -> "Texts":
+    def at(cls, others: Others | None, rows: Ints) -> "Texts":
         if others is None:
             return cls(rows, np.zeros(len(rows), np.int64), [None])
-        cells = others[rows].tolist()
-        places = {value: place for place, value in enumerate(dict.fromkeys(cells))}
-        return cls(rows, np.fromiter(map(places.__getitem__, cells), np.int64, len(cells)), list(places))
+        codes, order = others.codes[rows].astype(np.int64), np.arange(len(rows))
+        by_code = np.empty(len(others.vocabulary.values), np.int64)  # only these codes' entries are ever touched
+        by_code[codes[::-1]] = order[::-1]
+        firsts = (by_code[codes] == order).nonzero()[0]
+        places: dict[Any, int] = {}
+        by_code[codes[firsts]] = [places.setdefault(value, len(places)) for value in others[rows[firsts]].to_list()]
+        return cls(rows, by_code[codes], list(places))
 
     def spread(self, per_value: Sequence[Any], dtype: Any) -> Any:
         """For each of the rows, its value's entry."""

@@ -1,6 +1,5 @@
-"""What kind of thing each cell holds, and when two pieces of text are the same name."""
+"""What kind of thing each cell holds."""
 
-import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 
@@ -9,6 +8,8 @@ from numpy.typing import NDArray
 
 from xlregress.data.block import Line
 from xlregress.data.cells.distinct import Texts
+from xlregress.data.cells.name_keys import name_key as name_key
+from xlregress.data.cells.name_keys import shown as shown
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.sheet.values import CellError
 from xlregress.support.arrays import Floats, Ints
@@ -26,7 +27,6 @@ TRUTH_WORDS = {
     **dict.fromkeys(["true", "истина", "wahr", "vrai", "verdadero", "verdadeiro"], True),
     **dict.fromkeys(["false", "ложь", "falsch", "faux", "falso"], False),
 }
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad\u0307"))
 
 
 class Kind(IntEnum):
@@ -38,21 +38,6 @@ class Kind(IntEnum):
 
 
 Kinds = NDArray[np.int8]
-
-
-def name_key(name: object) -> str:
-    """Equal for headings or levels that differ only in case, spacing or Unicode form."""
-    text = name if type(name) is str else shown(name)
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).casefold().translate(_INVISIBLE)
-    return " ".join(text.lower().split())
-
-
-def shown(value: object) -> str:
-    """A cell's value as the General format shows it."""
-    if isinstance(value, bool):
-        return str(value).upper()
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 @lru_cache(maxsize=4096, typed=True)

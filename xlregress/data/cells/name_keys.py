@@ -1,52 +1,63 @@
-"""The keys of a column's texts as one string, so that a million names are searched without a loop in Python."""
+"""When two pieces of text are the same name, and finding a name among a million without a loop in Python."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
-from xlregress.data.cells.kinds import name_key
-
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad\u0307"))
 _ODD_SPACES = ("  ", *"\t\n\r\v\f\x1c\x1d\x1e\x1f")
-_SAMPLE = 2000
+
+
+def name_key(name: object) -> str:
+    """Equal for headings or levels that differ only in case, spacing or Unicode form."""
+    text = name if type(name) is str else shown(name)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).casefold().translate(_INVISIBLE)
+    return " ".join(text.lower().split())
+
+
+def shown(value: object) -> str:
+    """A cell's value as the General format shows it."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 class NameKeys:
-    """A cell that holds no text has the key ""."""
+    """The keys of a vocabulary's values, as one string. What is no text has the key ""."""
 
-    def __init__(self, cells: list[Any]) -> None:
-        # Levels and dates recur, and are searched once each. For names that would cost more than it saves.
-        self._recurs = len(set(cells[:_SAMPLE])) < len(cells[:_SAMPLE]) / 2
-        self._cells, self._searched = cells, list(set(cells)) if self._recurs else cells
-        text = f"\0{_joined(self._searched)}\0"
-        is_tidy = text.isascii() and not any(space in text for space in _ODD_SPACES)
-        self.text = (text.lower() if is_tidy else name_key(text)).replace(" \0", "\0").replace("\0 ", "\0")
+    def __init__(self, values: list[Any]) -> None:
+        # In batches, so that one odd value does not slow the million others.
+        self._text = "".join(_keys(values[at : at + 5000]) for at in range(0, len(values), 5000)) + "\0"
+        self._found: dict[str, dict[int, str]] = {}
 
-    def by_cell(self) -> dict[Any, str]:
-        return dict(zip(self._searched, self.text.split("\0")[1:]))
+    def codes_of(self, key: str) -> list[int]:
+        return list(self.containing(f"\0{key}\0"))
 
-    def places_of(self, key: str, most: int) -> list[int]:
-        """The first so many."""
-        if not self._recurs:
-            return list(islice(self._find(key), most))
-        return sorted(at for each in self._find(key) for at in islice(self._indexes(self._searched[each]), most))[:most]
+    def containing(self, part: str) -> dict[int, str]:
+        """The keys that have it, by code."""
+        if part not in self._found:
+            self._found[part] = dict(self._search(part))
+        return self._found[part]
 
-    def _find(self, key: str) -> Iterator[int]:
-        place, start = 0, 0
-        while (found := self.text.find(f"\0{key}\0", start)) >= 0:
-            place += self.text.count("\0", start, found)
-            yield place
-            place, start = place + 1, found + 1
-
-    def _indexes(self, cell: str) -> Iterator[int]:
-        place = -1
-        with suppress(ValueError):
-            while True:
-                yield (place := self._cells.index(cell, place + 1))
+    def _search(self, part: str) -> Iterator[tuple[int, str]]:
+        text, code, start = self._text, -1, 0
+        while (found := text.find(part, start)) >= 0:
+            code += text.count("\0", start, found + 1)
+            start = text.index("\0", found + 1)
+            yield code, text[text.rindex("\0", 0, found + 1) + 1 : start]
 
 
-def _joined(cells: list[Any]) -> str:
+def _keys(values: list[Any]) -> str:
+    """Each after a NUL."""
+    text = f"\0{_joined(values)}"
+    is_tidy = text.isascii() and not any(space in text for space in _ODD_SPACES)
+    return (text.lower() if is_tidy else name_key(text)).replace(" \0", "\0").replace("\0 ", "\0").rstrip(" ")
+
+
+def _joined(values: list[Any]) -> str:
     with suppress(TypeError):
-        if (text := "\0".join(cells)).count("\0") == len(cells) - 1:
+        if (text := "\0".join(values)).count("\0") == len(values) - 1:
             return text
-    return "\0".join([cell if type(cell) is str and "\0" not in cell else "" for cell in cells])
+    return "\0".join([value if type(value) is str and "\0" not in value else "" for value in values])

@@ -1,16 +1,16 @@
 """Finding columns by their headings, wherever the table lies and whatever else is on its sheet."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from xlregress.data.block import Block, Line
 from xlregress.data.cells.kinds import Kind, kind_of, kinds_of, name_key, shown
-from xlregress.data.cells.name_keys import NameKeys
 from xlregress.data.rows.keys import YEARS
 from xlregress.data.rows.summary_labels import is_bare
 from xlregress.data.rows.table import position
+from xlregress.data.vocabulary import Others
 from xlregress.sheet.address import Area
 from xlregress.sheet.toolpak_labels import LABELS
 from xlregress.support.errors import InputError
@@ -84,19 +84,26 @@ def find_text(sheet: Block, texts: Sequence[str]) -> list[list[Place]]:
     """For each text, the cells that hold it but for case and spaces."""
     places: dict[str, list[Place]] = {name_key(text): [] for text in texts}
     if sheet.others is not None:
-        for column, (numbers, others) in enumerate(zip(sheet.numbers, sheet.others)):
-            rows = np.isnan(numbers).nonzero()[0]
-            keys = NameKeys(others[rows].tolist())
-            for key in places.keys() - {""}:
-                # The first few are enough to tell a heading from a value that recurs.
-                places[key] += [(column, int(rows[at])) for at in keys.places_of(key, LOOK_AHEAD)]
+        wanted = {code: key for key in places if key for code in sheet.others.vocabulary.keys.codes_of(key)}
+        for column, row, code in _cells_with(sheet.others, list(wanted)):
+            places[wanted[code]].append((column, row))
     for key, found in places.items():
         # A year can be a heading: at the very top, beside a text heading, or in a row of years under no number.
         if key.isdecimal() and not found:
             rows_with_text = {0} | {row for each in places.values() for _, row in each}
             cells = np.argwhere(sheet.numbers == float(key))[: 20 * LOOK_AHEAD].tolist()
             found += [(c, r) for c, r in cells if r in rows_with_text or _is_among_years(sheet, c, r)]
-    return [places[name_key(text)] for text in texts]
+    return [sorted(places[name_key(text)]) for text in texts]
+
+
+def _cells_with(others: Others, codes: list[int]) -> Iterator[tuple[int, int, int]]:
+    """Their column, row and code. In a column, the first few are enough to tell a heading from a value that recurs."""
+    is_wanted = np.zeros(len(others.vocabulary.values), bool)
+    is_wanted[codes] = True
+    for column, line in enumerate(others.codes if codes else ()):
+        rows = is_wanted.take(line).nonzero()[0]
+        for code in set(line[rows].tolist()):
+            yield from ((column, row, code) for row in rows[line[rows] == code][:LOOK_AHEAD].tolist())
 
 
 def guess_headings(sheet: Block, numeric_only: bool = False, ignored: Sequence[Area] = ()) -> list[str]:
@@ -104,7 +111,8 @@ def guess_headings(sheet: Block, numeric_only: bool = False, ignored: Sequence[A
     if sheet.others is None:
         return []
     fallback: list[str] = []
-    for row, values in enumerate(sheet.others[:, :LOOK_AHEAD].T.tolist()):
+    for row in range(min(sheet.numbers.shape[1], LOOK_AHEAD)):
+        values = sheet.others[:, row].to_list()
         columns = [
             at
             for at, value in enumerate(values)

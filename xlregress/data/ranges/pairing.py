@@ -107,7 +107,7 @@ def _are_same(one: Line, other: Line) -> bool:
 
 
 def _texts(line: Line, rows: Ints) -> list[object]:
-    return [None] * len(rows) if line.others is None else line.others[rows].tolist()
+    return [None] * len(rows) if line.others is None else line.others[rows].to_list()
 
 
 def matched_rows(lead: DataTable, rows: Ints, other: DataTable, other_rows: Ints, notes: list[str]) -> Ints | None:

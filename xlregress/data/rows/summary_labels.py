@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from xlregress.data.block import Line
-from xlregress.data.cells.name_keys import NameKeys
+from xlregress.data.cells.name_keys import name_key
 from xlregress.support.arrays import Floats
 
 Statistic = Callable[[Floats], Any]
@@ -65,16 +65,18 @@ def labels_in(line: Line) -> dict[int, str]:
     """By row, the cells that may head a summary, as keys."""
     if line.others is None or not len(gaps := line.gaps()):
         return {}
-    cells = line.others[gaps].tolist()
-    keys = NameKeys(cells)
-    candidates = set(keys.by_cell().values()) if any(word in keys.text for word in _STEMS) else set()
-    found = {key for key in candidates if len(key) < 60 and _SUM_OR_MEAN.search(key)}
-    if found and not _RATINGS.isdisjoint(candidates):
-        found = set(filter(names_sum, found))
-    last = NameKeys(cells[-END_ROWS:]).by_cell().values()
-    found |= {key for key in last if other_statistics(key) and len(keys.places_of(key, 2)) == 1}
-    by_cell = keys.by_cell() if found else {}
-    return {row: by_cell[cell] for row, cell in zip(gaps.tolist(), cells) if by_cell[cell] in found} if found else {}
+    keys, codes = line.others.vocabulary.keys, line.others.codes
+    candidates = {code: key for stem in _STEMS for code, key in keys.containing(stem).items()}
+    present = np.unique(codes[np.isin(codes, list(candidates))]).tolist() if candidates else []
+    found = {code: key for code in present if len(key := candidates[code]) < 60 and _SUM_OR_MEAN.search(key)}
+    if found and np.isin(codes, [code for rating in _RATINGS for code in keys.codes_of(rating)]).any():
+        found = {code: key for code, key in found.items() if names_sum(key)}
+    for cell in set(line.others[gaps[-END_ROWS:]].to_list()):
+        if isinstance(cell, str) and other_statistics(key := name_key(cell)):
+            same = codes[np.isin(codes, keys.codes_of(key))].tolist()
+            found |= {same[0]: key} if len(same) == 1 else {}
+    rows = np.isin(codes, list(found)).nonzero()[0] if found else gaps[:0]
+    return {row: found[code] for row, code in zip(rows.tolist(), codes[rows].tolist())}
 
 
 def names_sum_or_mean(label: str) -> bool:

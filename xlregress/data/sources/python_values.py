@@ -9,6 +9,7 @@ import numpy as np
 
 from xlregress.data.block import Block, block_of
 from xlregress.data.cells.dates import epoch
+from xlregress.data.vocabulary import Others
 from xlregress.support.errors import InputError
 from xlregress.support.parallel import shared_out
 
@@ -96,8 +97,8 @@ def _block_of_objects(array: np.ndarray) -> Block:
             return Block(days, dates=~np.isnan(days))
     if array.dtype.kind in "Mm":
         array = array.astype(array.dtype.kind + "8[us]")
-    elif array.dtype.kind in "OU" and set(map(type, array.ravel().tolist())) <= {str, type(None)}:
-        return Block(np.full(array.T.shape, np.nan), array.T.astype(object))
+    elif array.dtype.kind in "OU" and set(map(type, cells := array.T.ravel().tolist())) <= {str, type(None)}:
+        return Block(np.full(array.T.shape, np.nan), Others.of(cells, array.T.shape))
     return block_of(array.tolist())
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from xlregress.data.block import Block, Traits
 from xlregress.data.sources.blanks import is_blank_text
+from xlregress.data.vocabulary import Others
 from xlregress.sheet.address import Area
 from xlregress.sheet.values import CellError
 
@@ -38,10 +39,10 @@ class SparseSheet:
             area = Area(name, 0, int(columns.min()), int(rows.max()), int(columns.max()))
         check_extent(area)
         columns = columns - area.left
-        numbers, others = np.full((area.width, area.height), np.nan), np.empty((area.width, area.height), object)
+        numbers, others = np.full((area.width, area.height), np.nan), Others.blank((area.width, area.height))
         numbers[columns, rows] = self._numbers
         texts = list(self._others)
-        others[columns[texts], rows[texts]] = np.array(list(self._others.values()), object)
+        others[columns[texts], rows[texts]] = list(self._others.values())
         dates = None
         if any(self._dated):
             dates = np.zeros(numbers.shape, bool)

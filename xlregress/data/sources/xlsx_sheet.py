@@ -26,6 +26,7 @@ from xlregress.data.sources.sheet_scan import SheetScan
 from xlregress.data.sources.sparse import CheckExtent
 from xlregress.data.sources.xlsx_dates import DateSearch
 from xlregress.data.sources.xlsx_formulas import FormulaSearch
+from xlregress.data.vocabulary import Vocabulary
 from xlregress.sheet.address import Area, parse_area
 from xlregress.sheet.records.record import read_records
 from xlregress.sheet.values import UNCALCULATED
@@ -72,6 +73,7 @@ class XlsxBook:
         package, part = self._workbook.package, self._workbook.worksheets[name]
         size = max(PIECE_BYTES, 3 * sum(map(package.size, self._strings)))
         blocks: list[Block] = []
+        vocabulary = Vocabulary()
         parsing: deque[Future[CalamineSheet]] = deque()
         with ThreadPoolExecutor(2) as pool:
             for with_blanks in _pieces(package, part, size):
@@ -85,9 +87,9 @@ class XlsxBook:
                     return [block_from(sheet, self._traits)]
                 parsing.append(pool.submit(_parse, _as_workbook(self._frame, piece, previous)))
                 while parsing and (len(parsing) > PIECES_AHEAD or parsing[0].done()):
-                    blocks.append(block_from(parsing.popleft().result(), self._traits))
+                    blocks.append(block_from(parsing.popleft().result(), self._traits, vocabulary))
             while parsing:
-                blocks.append(block_from(parsing.popleft().result(), self._traits))
+                blocks.append(block_from(parsing.popleft().result(), self._traits, vocabulary))
         return blocks
 
     def _whole(self, name: str) -> CalamineSheet | None:
@@ -148,11 +150,11 @@ class XlsxBook:
         return scopes
 
 
-def block_from(sheet: CalamineSheet, traits: Traits) -> Block:
+def block_from(sheet: CalamineSheet, traits: Traits, vocabulary: Vocabulary | None = None) -> Block:
     if not sheet.start or not sheet.end:
         return Block(np.empty((0, 0)))
     area = Area("", *sheet.start, *sheet.end)
-    return block_of(sheet.to_python(preserve_errors=True, empty_as_none=True), area, traits)
+    return block_of(sheet.to_python(preserve_errors=True, empty_as_none=True), area, traits, vocabulary)
 
 
 def _search(piece: bytes, outline: bytes, previous_row: int, dates: DateSearch, formulas: FormulaSearch) -> bool:
@@ -172,7 +174,7 @@ def _mark_uncalculated(block: Block, places: Sequence[tuple[int, int]]) -> None:
     if places and block.area and block.others is not None:
         rows, columns = np.array(places).T
         block.numbers[columns - block.area.left, rows] = np.nan
-        block.others[columns - block.area.left, rows] = UNCALCULATED
+        block.others[columns - block.area.left, rows] = [UNCALCULATED] * len(places)
 
 
 def _pieces(package: Package, part: str, size: int) -> Iterator[bytes]:

@@ -19,6 +19,7 @@ from xlregress.data.rows.table import DataTable
 from xlregress.data.time import parts
 from xlregress.data.time.periods import Calendar
 from xlregress.data.variable import Variable
+from xlregress.data.vocabulary import Others
 from xlregress.options import Options
 from xlregress.support.arrays import Floats, Ints, Mask
 from xlregress.support.errors import InputError
@@ -195,7 +196,7 @@ def _cells_of(variable: Variable) -> Ints:
 
 
 def _one(value: object) -> Line:
-    return Line(np.array([value if isinstance(value, float) else math.nan]), np.array([value], object))
+    return Line(np.array([value])) if isinstance(value, float) else Line(np.array([math.nan]), Others.of([value]))
 
 
 def _each(variable: Variable, read: Callable[[object], float]) -> Floats:

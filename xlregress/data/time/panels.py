@@ -56,7 +56,7 @@ def _starts_with_a_block(cells: Variable) -> bool:
 def _groups(cells: Variable, excluded: Mask | None, options: Options) -> Variable | None:
     if (cells.values[~np.isnan(cells.values)] % 1).any():
         return None
-    if cells.line.others is not None and len(set(cells.line.others.tolist()) - {None}) > 0.9 * len(cells.line):
+    if cells.line.others is not None and len(set(cells.line.others.to_list()) - {None}) > 0.9 * len(cells.line):
         return None  # these name the rows, and reading them as groups would be slow
     try:
         return filled_down(VariableReader([cells.line], excluded, options).categories(cells, True, is_limited=False))

@@ -168,7 +168,7 @@ class _Finder:
             "Percentile": self._probabilities,
         }
         columns, rows = np.isnan(self.sheet.numbers).nonzero()
-        texts = self.others[columns, rows].tolist()
+        texts = self.others[columns, rows].to_list()
         starts = {text for text in set(texts) if isinstance(text, str) and readers.keys() & _plain_meanings(text)}
         for row, column, text in sorted(
             each for each in zip(rows.tolist(), columns.tolist(), texts) if each[2] in starts
@@ -182,7 +182,7 @@ class _Finder:
         if not (0 <= row < self.height and 0 <= column < self.width):
             return None
         number = float(self.sheet.numbers[column, row])
-        return self.others[column, row] if math.isnan(number) else number
+        return self.others.value((column, row)) if math.isnan(number) else number
 
     def result(self, row: int, column: int) -> float | CellError | None:
         value = self.value(row, column)
