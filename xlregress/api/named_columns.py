@@ -1,6 +1,5 @@
 """The columns that a model or a function names, where Y and X are not given beside it."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,10 +16,11 @@ from xlregress.design.formula import Names, models_of, parse_model
 from xlregress.estimators import configured
 from xlregress.options import Options
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import listed
 
 SAMPLE_ROWS = 200
-_DATE = re.compile(r"\d{1,4}[-/.]\w{1,9}[-/.]\d{1,4}\b(?<!\.\d{3})")  # but not 1.234.567
+_DATE = compiled(r"\d{1,4}[-/.]\w{1,9}[-/.]\d{1,4}\b(?<!\.\d{3})")  # but not 1.234.567
 
 
 class Named(NamedTuple):

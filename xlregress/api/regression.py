@@ -11,6 +11,7 @@ from xlregress.analyses.forecast import Forecasts, forecast_new_rows
 from xlregress.analyses.run import Analysis
 from xlregress.api.data_arguments import Data, Inputs, Values, new_row_blocks
 from xlregress.api.frames import as_frame
+from xlregress.api.plain_arrays import plain_fit
 from xlregress.api.result import Result
 from xlregress.api.settings import arguments
 from xlregress.api.several_y import EachY, has_several_y
@@ -22,11 +23,13 @@ from xlregress.report.standard import standard_report
 from xlregress.report.toolpak.sheet import toolpak_report
 from xlregress.sheet.layout import Placement, Report
 from xlregress.stats.fit import Coefficients, Inference, Of
+from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.arrays import Floats, Ints, Mask
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import quote, suggestion
 
 _TABLES: tuple[Of, ...] = ("model", "terms", "rows")
+_PLAIN_STATISTICS = LeastSquares.by_attribute()
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,19 @@ class Regression(Result):
     """
 
     tool, own_frames = "fit", _TABLES
+    _plain_fit: LeastSquares | None = None
 
     def __init__(self, inputs: Inputs, options: Options) -> None:
         super().__init__(inputs, options)
         new_rows = [pick for pick in inputs.picks.roles.get("predict", ()) if isinstance(pick, Block)]
         self.analysis: Analysis = Analysis(self.estimator, self.sample, options, new_rows)
+
+    @classmethod
+    def of_plain(cls, fit: LeastSquares) -> "Regression":
+        """Its arrays are read as a table only when more is asked for than this fit's own statistics."""
+        result = cls.__new__(cls)
+        result._plain_fit = fit
+        return result
 
     @property
     def names(self) -> list[str]:
@@ -196,6 +207,15 @@ class Regression(Result):
         return [*super().__dir__(), *(str(each.attrname) for of in _TABLES for each in fit.declared(of).values())]
 
     def __getattr__(self, name: str) -> Any:
+        if fit := self._plain_fit:
+            if name in _PLAIN_STATISTICS:
+                value = getattr(fit, name)
+                return value.copy() if isinstance(value, np.ndarray) else math.nan if value is None else value
+            x = np.column_stack([column.high for column in fit.x])
+            vars(self).update(
+                vars(Regression(*arguments(None, None, None, {"y": fit.y.high, "x": x}))), _plain_fit=None
+            )
+            return getattr(self, name)
         if "analysis" in vars(self) and (found := self.analysis.fit.by_attribute().get(name)):
             return self._of_model(found.key) if found.of == "model" else self._array(found.of, found.key)
         if "analysis" in vars(self) and name in (further := self._further_results()):
@@ -239,6 +259,8 @@ def regress(
 
     With several Y, the result is that of `each_y`.
     """
+    if data is None and not settings and (fit := plain_fit(y, x)):
+        return Regression.of_plain(fit)
     if isinstance(y, str) and "~" in y:
         if data is None:  # as in R, the data may come second
             data, x = x, None

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import chain
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +33,7 @@ class Traits(NamedTuple):
     separator: str = ""  # of a text file
     field_counts: Ints | None = None  # of each of a text file's rows
     decimal: str | None = None  # the mark that a text file's separator implies
-    decimal_marks: Mapping[int, str] = MappingProxyType({})  # that a text file's columns were read with
+    decimal_marks: Mapping[int, str] = {}  # that a text file's columns were read with
 
     @property
     def is_text_file(self) -> bool:

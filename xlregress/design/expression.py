@@ -12,14 +12,15 @@ from xlregress.design.factor import COMPARISONS, Factor, constant, power, variab
 from xlregress.design.operations import OPERATIONS
 from xlregress.options import HIGHEST_DEGREE
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import listed, quote, suggestion
 
 DEEPEST, MOST_OPERATIONS = 20, 150
 ROW_FUNCTIONS = tuple(name for name in OPERATIONS if name[0].isalpha() and name != "negative")
-WORD = re.compile(r"[^-~+*:^/(),`]+")
-_NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?=\s*(?:$|[-~+*:^/),<>=!&|]))")
-_TEXT = re.compile(r""""([^"]*)"|'([^']*)'|([0-9]{4}-[0-9]{2}-[0-9]{2})\b""")
-_LOGICAL = re.compile(r"[<>=&|]|!=")  # a heading may hold these, as R&D does
+WORD = compiled(r"[^-~+*:^/(),`]+")
+_NUMBER = compiled(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?=\s*(?:$|[-~+*:^/),<>=!&|]))")
+_TEXT = compiled(r""""([^"]*)"|'([^']*)'|([0-9]{4}-[0-9]{2}-[0-9]{2})\b""")
+_LOGICAL = compiled(r"[<>=&|]|!=")  # a heading may hold these, as R&D does
 _PI = Factor("number", number=math.pi, text="pi")
 _SYNONYMS = {
     **{"log": "ln", "arctan": "atan", "pmin": "min", "pmax": "max", "minimum": "min", "maximum": "max"},

@@ -124,7 +124,7 @@ class Estimator(ABC, Generic[F]):
         y = design.explained_values
         return prediction_errors(y, y - expected, design.weights)
 
-    def simulate(self, index: Floats, random: np.random.RandomState) -> Floats | None:
+    def simulate(self, index: Floats, random: "np.random.RandomState") -> Floats | None:
         """Y for an assignment, if the index alone says how to draw it."""
         return None
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from xlregress.support.patterns import compiled
+
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
 
-_CORNER = re.compile(r"(?:\$?([A-Za-z]{1,3}))?(?:\$?([1-9][0-9]{0,8}))?")
-_SHEET_PREFIX = re.compile(r"(?:'((?:[^']|'')+)'|([^'!]+))!(.+)", re.DOTALL)
+_CORNER = compiled(r"(?:\$?([A-Za-z]{1,3}))?(?:\$?([1-9][0-9]{0,8}))?")
+_SHEET_PREFIX = compiled(r"(?:'((?:[^']|'')+)'|([^'!]+))!(.+)", re.DOTALL)
 
 
 class Area(NamedTuple):

@@ -51,8 +51,8 @@ class Basis:
     @cached_property
     def to_terms(self) -> Floats:
         """W, as [term, kept], such that XW is orthonormal and WWᵀ is the inverse of XᵀX."""
-        kept = self.solution.kept
-        return self.solution.directions.high[:-1, kept] / np.sqrt(self.solution.remaining[kept])
+        kept = np.array(self.solution.kept, np.int64)
+        return self.solution.directions.high[:-1].take(kept, axis=1) / np.sqrt(self.solution.remaining[kept])
 
     @cached_property
     def leverage(self) -> Floats:

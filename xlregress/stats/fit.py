@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from types import MappingProxyType
-from typing import Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 
@@ -26,6 +26,15 @@ class Statistic(cached_property[Value]):
     key: str  # in the JSON
     label: str
     is_diagnostic: bool
+
+    if not TYPE_CHECKING:
+
+        def __get__(self, fit, owner=None):
+            """Without the lock that Python 3.11 shares among all fits."""
+            if fit is None:
+                return self
+            fit.__dict__[self.attrname] = value = self.func(fit)
+            return value
 
 
 def statistic(
@@ -183,11 +192,15 @@ class Inference(Coefficients):
 
     @statistic("terms", "Lower")
     def lower(self) -> Floats:
-        return self.limits(self.confidence).lower
+        return self._own_limits.lower
 
     @statistic("terms", "Upper")
     def upper(self) -> Floats:
-        return self.limits(self.confidence).upper
+        return self._own_limits.upper
+
+    @cached_property
+    def _own_limits(self) -> Limits:
+        return self.limits(self.confidence)
 
     def labels(self, of: Of) -> dict[str, str]:
         labels = super().labels(of)

@@ -11,17 +11,22 @@ from typing import Any
 
 # scipy touches every part of numpy as it loads, and these take longer than all that we use.
 _SELDOM_USED = ("f2py", "testing", "ma", "polynomial", "random", "fft", "ctypeslib", "core", "char", "rec")
-_is_ours = False
+_is_ours = _has_one_blas_thread = False
 
 
 def claim_process() -> None:
-    global _is_ours
-    _is_ours = True
+    global _is_ours, _has_one_blas_thread
+    _is_ours, _has_one_blas_thread = True, "numpy" not in sys.modules
     # We share work among the cores ourselves, and starting BLAS's threads only delays numpy's import.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for library in ("OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
     # A run makes many objects and few cycles. Searching them, above all at exit, takes a tenth of a short one.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def has_one_blas_thread() -> bool:
+    return _has_one_blas_thread
 
 
 def _defer_parts_of_numpy() -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from xlregress.sheet.address import Area, cell, column_letters, column_number, parse_area
 from xlregress.sheet.layout import DropDown, Patch
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import quote
 from xlregress.xlsx.cell_xml import bands, register
 from xlregress.xlsx.chart_writer import new_drawing
@@ -20,9 +21,9 @@ _AFTER_DRAWING = (
     *("legacyDrawing", "legacyDrawingHF", "drawingHF", "picture", "oleObjects", "controls"),
     *("webPublishItems", "tableParts", "extLst"),
 )
-_CONTENT = re.compile(rb"<(?:\w+:)?(?:v|is|f)[\s>/]")
-_ARRAY_FORMULA = re.compile(rb"""<(?:\w+:)?f\s[^>]*\bt=["'](?:array|dataTable)[^>]*>""")
-_LAST_CELL = re.compile(rb'<c r="([A-Z]+)\d')
+_CONTENT = compiled(rb"<(?:\w+:)?(?:v|is|f)[\s>/]")
+_ARRAY_FORMULA = compiled(rb"""<(?:\w+:)?f\s[^>]*\bt=["'](?:array|dataTable)[^>]*>""")
+_LAST_CELL = compiled(rb'<c r="([A-Z]+)\d')
 
 
 class ExistingSheet:

@@ -3,11 +3,12 @@
 import re
 
 from xlregress.sheet.address import SHEET_COLUMNS, SHEET_ROWS, column_letters, column_number
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import attribute
 
-FORMULA = re.compile(rb"<((?:\w+:)?f)(?:\s[^>]*?)?(?:/>|>(.*?)</\1>)", re.DOTALL)
+FORMULA = compiled(rb"<((?:\w+:)?f)(?:\s[^>]*?)?(?:/>|>(.*?)</\1>)", re.DOTALL)
 # Text, quoted sheet names and table columns come first, so that nothing inside them is taken for a reference.
-_TOKEN = re.compile(
+_TOKEN = compiled(
     r"""("[^"]*"|&quot;.*?&quot;|'[^']*'|&apos;.*?&apos;|\[(?:[^\[\]]|\[[^\]]*\])*\])"""
     r"|(?<![\w.#$])(\$?[A-Z]{1,3}\$?\d+|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+)(?![\w.(!\[])",
     re.DOTALL,

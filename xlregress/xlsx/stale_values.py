@@ -4,21 +4,21 @@ Excel recalculates when asked to on loading, but LibreOffice and file readers tr
 So the value is taken from each formula that depends on the replaced cells, and from no other.
 """
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from html import unescape
 
 import numpy as np
 
 from xlregress.sheet.address import Area, cell, parse_area
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import attribute
 from xlregress.xlsx.shared_formulas import FORMULA, SharedFormulas
 from xlregress.xlsx.workbook import Workbook
 from xlregress.xlsx.worksheet import cells_of, rows_of
 
 MOST_TRACED = 5000  # beyond this many dependents, every formula counts as one
-_MENTION = re.compile(r'"[^"]*"|(?:(\'(?:[^\']|\'\')+\'|[\w.]+(?::[\w.]+)?)!)?([\w.$\\]+(?::[\w$]+)?)(?![\w.$(])')
-_STORED = re.compile(rb"""<((?:\w+:)?v)(?:\s[^>]*)?>[^<]*</\1>|\st=["'](?:str|[ben])["']""")
+_MENTION = compiled(r'"[^"]*"|(?:(\'(?:[^\']|\'\')+\'|[\w.]+(?::[\w.]+)?)!)?([\w.$\\]+(?::[\w$]+)?)(?![\w.$(])')
+_STORED = compiled(rb"""<((?:\w+:)?v)(?:\s[^>]*)?>[^<]*</\1>|\st=["'](?:str|[ben])["']""")
 
 
 def without_stale_values(

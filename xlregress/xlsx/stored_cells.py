@@ -11,14 +11,15 @@ import numpy as np
 from xlregress.sheet.address import Area
 from xlregress.sheet.records.sheet_cells import SheetCells, formula_as_written
 from xlregress.sheet.values import CellError, Value
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import Element, attribute, is_on, unescape_cell_text
 from xlregress.xlsx.shared_formulas import FORMULA
 from xlregress.xlsx.workbook import Workbook
 from xlregress.xlsx.worksheet import cells_of, rows_of
 
-_PLAIN_NUMBER = re.compile(rb'<c(?: r="\w+")?(?: s="\d+")?(?: t="n")?><v>([^<]+)</v></c>')
-_VALUE = re.compile(rb"<(?:\w+:)?v(?:\s[^>]*)?>([^<]+)<")
-_TEXT = re.compile(rb"<(?:\w+:)?t(?:\s[^>]*)?>([^<]*)<")
+_PLAIN_NUMBER = compiled(rb'<c(?: r="\w+")?(?: s="\d+")?(?: t="n")?><v>([^<]+)</v></c>')
+_VALUE = compiled(rb"<(?:\w+:)?v(?:\s[^>]*)?>([^<]+)<")
+_TEXT = compiled(rb"<(?:\w+:)?t(?:\s[^>]*)?>([^<]*)<")
 
 
 class StoredCells:

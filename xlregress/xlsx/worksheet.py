@@ -7,14 +7,15 @@ from typing import NamedTuple
 from xlregress.sheet.address import cell, column_letters, column_number
 from xlregress.sheet.layout import Sheet
 from xlregress.sheet.printing import printing_of
+from xlregress.support.patterns import compiled
 from xlregress.xlsx import sheet_setup
 from xlregress.xlsx.cell_xml import Indexes, bands
 from xlregress.xlsx.markup import DECLARATION, MAIN, RELATIONSHIP, attribute
 
-_ROW_TAG = re.compile(rb"<((?:\w+:)?row)(?:\s[^>]*)?/?>")
-_CELL = re.compile(rb"<((?:\w+:)?c)(?:\s[^>]*?)?(?:/>|>.*?</\1>)", re.DOTALL)
-_UNUSUAL_CELL = re.compile(rb"""<c(?:>|/|\s(?!r="\w*"(?:(?: t="\w+")? s="|(?![^>]*\ss=))))""")
-_ADDRESS = re.compile(rb"""[^>]*?\sr=["']([A-Z]*)(\d+)""")
+_ROW_TAG = compiled(rb"<((?:\w+:)?row)(?:\s[^>]*)?/?>")
+_CELL = compiled(rb"<((?:\w+:)?c)(?:\s[^>]*?)?(?:/>|>.*?</\1>)", re.DOTALL)
+_UNUSUAL_CELL = compiled(rb"""<c(?:>|/|\s(?!r="\w*"(?:(?: t="\w+")? s="|(?![^>]*\ss=))))""")
+_ADDRESS = compiled(rb"""[^>]*?\sr=["']([A-Z]*)(\d+)""")
 
 
 class Row(NamedTuple):

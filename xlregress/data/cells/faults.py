@@ -1,6 +1,5 @@
 """The message for cells that hold no number where one is needed, with advice that fits their number and kind."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,11 +9,12 @@ from xlregress.data.cells.kinds import DASHES, Kind, kind_of, name_key
 from xlregress.data.variable import Variable
 from xlregress.sheet.values import UNCALCULATED
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import listed, quote
 
 FEW_CELLS = 3  # up to so many are slips, which are named one by one
 MOST_OUTCOMES = 12
-_MEASUREMENT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,].*)")
+_MEASUREMENT = compiled(r"[-+]?[\d.,]+ ?([^\d\s.,].*)")
 
 
 def refuse_cells(variable: Variable, texts: Texts, kinds: Sequence[Kind], advice: str = "") -> None:

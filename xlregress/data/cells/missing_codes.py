@@ -1,15 +1,14 @@
 """Numbers such as 999 or -99.99 that may stand for a missing value."""
 
-import re
-
 import numpy as np
 
 from xlregress.support.arrays import Floats
+from xlregress.support.patterns import compiled
 
 _NINES = {float("9" * whole + "." + "9" * decimals) for whole in range(1, 11) for decimals in range(4)}
 _LIKE_NINES = {float(text) for n in range(2, 8) for text in ("9" * n + "8", "9" * n + "7", "8" * n, "7" * n)}
 _CODES = {-value for value in _NINES | _LIKE_NINES} | {value for value in _NINES | _LIKE_NINES if value > 90}
-_KINDRED = re.compile(r"-?(?:9+[6-8]|8+|7+)")  # surveys use 98 and 97 beside 99
+_KINDRED = compiled(r"-?(?:9+[6-8]|8+|7+)")  # surveys use 98 and 97 beside 99
 CHANCE = 2e-6  # that a real value both lies so far out and is all nines
 
 

@@ -7,20 +7,21 @@ from typing import NamedTuple
 
 from xlregress.data.cells.dates import serial_number
 from xlregress.data.cells.month_names import MONTH_NUMBERS
+from xlregress.support.patterns import compiled
 
 ORDERS = ("dmy", "mdy")
 _TIME = (
     r"(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?P<fraction>[.,]\d+)? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>[01]\d)(?::?(?P<zone_minute>[0-5]\d))?)?"
 )
-_MOMENT = re.compile(rf"(?P<day>.*?)(?:(?:^|[ t]|, ){_TIME})?")
-_DAY = re.compile(r"(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})\.?")
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+_MOMENT = compiled(rf"(?P<day>.*?)(?:(?:^|[ t]|, ){_TIME})?")
+_DAY = compiled(r"(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})\.?")
+_WEEKDAY = compiled(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _YEAR, _PART = r"(?P<year>(?:1[6-9]|2[01])\d\d)", r"(?P<part>\d\d?)"
 _SHORT_YEAR = r"(?:fy ?)?(?P<year>(?:19|20)?\d\d)"
 # Each form of a period, with the months in one of its parts. T is for trimestre, and S for semester.
 _PERIODS = [
-    (re.compile(pattern), months)
+    (compiled(pattern), months)
     for pattern, months in (
         (rf"{_YEAR}[-/:. ]*[qt]{_PART}", 3),
         (rf"[qt](?P<part>\d)[-/.' ]*{_SHORT_YEAR}", 3),
@@ -35,9 +36,9 @@ _PERIODS = [
         (rf"{_YEAR} ?[年년] ?{_PART}[月월]", 1),
     )
 ]
-_WEEK = re.compile(rf"{_YEAR}[- ]?w{_PART}")
-_EASTERN_DAY = re.compile(r"(\d{4}) ?[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
-_MONTH_AND_TWO_DIGITS = re.compile(r"([a-z]{3,9})\.?([-/ ])(\d\d)")
+_WEEK = compiled(rf"{_YEAR}[- ]?w{_PART}")
+_EASTERN_DAY = compiled(r"(\d{4}) ?[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
+_MONTH_AND_TWO_DIGITS = compiled(r"([a-z]{3,9})\.?([-/ ])(\d\d)")
 
 
 class Moment(NamedTuple):

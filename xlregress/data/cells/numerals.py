@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from xlregress.data.cells.moments import read_moment
+from xlregress.support.patterns import compiled
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₽₹₩₺₴₪฿]|USD|EUR|GBP|CHF|RUB|руб\.?|zł|Kč|kr\.?|円|元)"
-_DRESSED = re.compile(
+_DRESSED = compiled(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>-?)(?P<open>\()? ?(?P<inner>{_CURRENCY})? ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d{1,3})?"
     r"(?P<scale> ?(?i:k|[mbt]n?))?"
@@ -16,15 +17,15 @@ _DRESSED = re.compile(
 )
 # Groups of three digits, or India's of two, before the decimal mark.
 _DIGITS = {
-    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}' ])(?:\d{{3}}\2)*\d{{3}}|[1-9]\d?{india})(?:\{mark}(\d*))?")
+    mark: compiled(rf"(\d*|[1-9]\d{{0,2}}([{group}' ])(?:\d{{3}}\2)*\d{{3}}|[1-9]\d?{india})(?:\{mark}(\d*))?")
     for mark, group, india in ((".", ",", r"(?:,\d\d)+,\d{3}"), (",", ".", "(?!)"))
 }
 # Digits give no clue to a code page, and in that of Central Europe the byte of £ is Ł.
 _PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "Ł": "£"})
-_ACCOUNTING_ZERO = re.compile(rf"(?P<before>{_CURRENCY}) *[-—]|[-—] *(?P<after>{_CURRENCY})")
+_ACCOUNTING_ZERO = compiled(rf"(?P<before>{_CURRENCY}) *[-—]|[-—] *(?P<after>{_CURRENCY})")
 _SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 _SCALES_WITHOUT_CURRENCY = ("k", "K", "M", "B", "T", "mn", "bn", " mn", " bn")  # 5m and 300 K are measurements
-_DOTTED_MONTH = re.compile(r" *(?:0[1-9]|1[0-2])\.(?:19|20)\d\d *")
+_DOTTED_MONTH = compiled(r" *(?:0[1-9]|1[0-2])\.(?:19|20)\d\d *")
 
 
 class Numeral(NamedTuple):

@@ -1,7 +1,5 @@
 """What only a whole column can tell of its dates and times: whether 55:35 is hours, and Jan 08 a year."""
 
-import re
-
 import numpy as np
 
 from xlregress.data.cells.distinct import Texts
@@ -10,11 +8,12 @@ from xlregress.data.cells.numerals import Numeral
 from xlregress.data.variable import Variable
 from xlregress.support.arrays import Ints
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import quote
 
 Numerals = dict[str, Numeral]
 
-_TWO_PARTS = re.compile(r"\s*[0-5]?\d:\d\d\s*")
+_TWO_PARTS = compiled(r"\s*[0-5]?\d:\d\d\s*")
 
 
 def settled_moments(variable: Variable, texts: Texts, numerals: Numerals, notes: list[str]) -> Numerals:

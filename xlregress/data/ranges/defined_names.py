@@ -8,10 +8,11 @@ from xlregress.data.sample import find_name
 from xlregress.data.sources.book import Book
 from xlregress.sheet.address import parse_area, split_references, split_sheet
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import listed, quote
 
-_STRUCTURED = re.compile(r"([^\[\]]+)(?:\[(.*)\])?", re.DOTALL)
-_COLUMN = re.compile(r"\[((?:'.|[^\[\]'])*)\]")
+_STRUCTURED = compiled(r"([^\[\]]+)(?:\[(.*)\])?", re.DOTALL)
+_COLUMN = compiled(r"\[((?:'.|[^\[\]'])*)\]")
 
 
 def named_blocks(book: Book, text: str, sheet: str | None) -> list[Block]:

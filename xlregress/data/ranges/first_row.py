@@ -1,14 +1,14 @@
 """Where a table starts in whole columns."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from xlregress.data.block import Line
 from xlregress.data.cells.kinds import Kind, kinds_of
+from xlregress.support.patterns import compiled
 
-_UNIT = re.compile(r"\s*(?:[(\[].*[)\]]|[$€£%'’,\s0]+[kKmM]?)\s*")
+_UNIT = compiled(r"\s*(?:[(\[].*[)\]]|[$€£%'’,\s0]+[kKmM]?)\s*")
 
 
 def find_first_row(lines: Sequence[Line]) -> int:

@@ -16,12 +16,13 @@ from xlregress.data.cells.moments import full_year
 from xlregress.data.cells.month_names import MONTH_NUMBERS
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.support.arrays import Floats, Ints
+from xlregress.support.patterns import compiled
 
 YEARS = range(1600, 2201)
 MOST_SEARCHED = 12  # columns
 SHARE = 0.7  # of a column's first rows that must follow its pattern
-_NUMBERED = re.compile(r"[^\W\d]*[-_ #.]*(\d{1,9})\.?")  # 7, Site 7 or n7
-_WORDY = re.compile(r"^\D*$|^[^\W\d]{5,} .*\d+\D+\d")  # Target, or Change 2010-2019
+_NUMBERED = compiled(r"[^\W\d]*[-_ #.]*(\d{1,9})\.?")  # 7, Site 7 or n7
+_WORDY = compiled(r"^\D*$|^[^\W\d]{5,} .*\d+\D+\d")  # Target, or Change 2010-2019
 _WEEKDAYS = {day: number for number, day in enumerate(("mon", "tue", "wed", "thu", "fri", "sat", "sun"))}
 
 Place = Callable[[Line, int], float]  # where a cell puts its row in the order; NaN if it is no key

@@ -10,6 +10,7 @@ import numpy as np
 from xlregress.data.block import Line
 from xlregress.data.cells.name_keys import name_key
 from xlregress.support.arrays import Floats
+from xlregress.support.patterns import compiled
 
 Statistic = Callable[[Floats], Any]
 
@@ -31,9 +32,9 @@ _MEAN: tuple[str, ...] = (
 _MEAN += ("m13",)  # the year's average, in American labour statistics
 _WORDS = "|".join((*_SUM, *_MEAN))
 _STEMS = [word for word in (*_SUM, *_MEAN) if sum(each in word for each in (*_SUM, *_MEAN)) == 1]
-_SUM_WORD = re.compile(rf"(?<!\w)(?:sub-?)?(?:{'|'.join(_SUM)})s?(?!\w)")
-_SUM_OR_MEAN = re.compile(rf"(?<!\w)(?:sub-?)?(?:{_WORDS})s?(?!\w)")
-_PLAIN = re.compile(rf"\W*(?:(?:grand|overall|weighted|column|общий) )?(?:{_WORDS})s?(?!\w)(?P<rest>.*)")
+_SUM_WORD = compiled(rf"(?<!\w)(?:sub-?)?(?:{'|'.join(_SUM)})s?(?!\w)")
+_SUM_OR_MEAN = compiled(rf"(?<!\w)(?:sub-?)?(?:{_WORDS})s?(?!\w)")
+_PLAIN = compiled(rf"\W*(?:(?:grand|overall|weighted|column|общий) )?(?:{_WORDS})s?(?!\w)(?P<rest>.*)")
 
 
 def _quantiles(share: float) -> list[Statistic]:
@@ -52,9 +53,9 @@ _OTHER_STATISTICS: dict[str, Sequence[Statistic]] = {
     "q1|(?:lower|first|1st) quartile|quartile 1": _quantiles(0.25),
     "q3|(?:upper|third|3rd) quartile|quartile 3": _quantiles(0.75),
 }
-_OTHER_LABEL = re.compile("(?:" + "|".join(f"({pattern})" for pattern in _OTHER_STATISTICS) + r")\W*")
+_OTHER_LABEL = compiled("(?:" + "|".join(f"({pattern})" for pattern in _OTHER_STATISTICS) + r")\W*")
 _RATINGS = {"poor", "bad", "fair", "good", "excellent", "low", "high", "above average", "below average"}
-_WORKING = re.compile(
+_WORKING = compiled(
     r"(?:slope|intercept|r|r ?\^?2|r.?squared?|correl\w*|covar\w*|cagr|(?:% ?)?(?:change|growth|difference)\b.*|target"
     r"|budget|forecast|plan|goal|last year|points possible|possible points|max\w*\W* (?:points|score|marks?)|out of)\W*"
 )

@@ -10,6 +10,7 @@ import numpy as np
 
 from xlregress.data.block import Block
 from xlregress.sheet.address import Area, cell, parse_area
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.workbook import ExcelTable
 
 MOST_AGGREGATES = 5000
@@ -18,12 +19,12 @@ MOST_EXAMINED = 20_000
 LONGEST_RUN = 200  # a column that has this many, in most of its rows, is examined no further
 MOST_STATISTICS = 20  # so many different formulas may stand under a table, however short it is
 
-_REFERENCE = re.compile(
+_REFERENCE = compiled(
     r'"[^"]*"'
     r"|(?:(?P<sheet>'(?:[^']|'')+'|(?:\[\d+\])?[\w.]+(?::[\w.]+)?)!)?"
     r"(?P<word>[\w.$\\]++(?::[\w$]+)?)(?P<columns>\[(?:[^\[\]]|\[[^\]]*\])*\])?(?!\()"
 )
-_CELL_ADDRESS = re.compile(r"\$?\b[A-Z]{1,3}\$?\d+\b")
+_CELL_ADDRESS = compiled(r"\$?\b[A-Z]{1,3}\$?\d+\b")
 
 
 class _Found(NamedTuple):

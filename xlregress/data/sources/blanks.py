@@ -2,6 +2,7 @@
 
 import re
 
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.workbook import Workbook
 
 _SPACES = " \t\r\n\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
@@ -16,8 +17,8 @@ _BLANK = f"(?:{'|'.join(map(_spellings, _SPACES))})*+".encode()
 _FORMULA = rb"\s*(?:<(?:\w+:)?f(?:\s[^>]*)?(?:/>|>[^<]*</(?:\w+:)?f>)\s*)?"
 # The tags of plain or rich text, with nothing but spaces between them.
 _RUNS = rb"(?:%b</?(?:\w+:)?(?!(?:si|is)[\s>/])\w++[^>]*>)*+\s*" % _BLANK
-_BLANK_ITEM = re.compile(rb"<(?:\w+:)?si(?:\s*/>|>%b</)" % _RUNS)
-_ITEM = re.compile(rb"<(?:\w+:)?si[\s>/]")
+_BLANK_ITEM = compiled(rb"<(?:\w+:)?si(?:\s*/>|>%b</)" % _RUNS)
+_ITEM = compiled(rb"<(?:\w+:)?si[\s>/]")
 _VALUE = rb"<(?:\w+:)?v(?:\s[^>]*)?(?:/>|>%b</(?:\w+:)?v>)"
 _INLINE = rb"<(?:\w+:)?is(?:\s*/>|>%b</(?:\w+:)?is>)" % _RUNS
 

@@ -2,13 +2,14 @@
 
 import re
 
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import Markup, attribute
 from xlregress.xlsx.workbook import Workbook
 
 # Built in, and so not spelled out in a file. Those from 27 on belong to East Asian and Thai editions.
 _BUILT_IN_DATES = {*range(14, 18), 22, *range(27, 32), 36, *range(50, 59), *range(71, 75), 77, 81}
 # Text, escapes, padding, colours and locales; and the words that hold a date's letters.
-_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|standard|am/pm')
+_LITERALS = compiled(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|standard|am/pm')
 
 
 def is_date_format(number: int, code: str | None) -> bool:

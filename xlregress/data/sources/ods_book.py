@@ -16,6 +16,7 @@ from xlregress.data.sources.sparse import CheckExtent, SparseSheet
 from xlregress.sheet.address import Area, column_letters
 from xlregress.sheet.values import UNCALCULATED, CellError
 from xlregress.support.limits import MOST_CELLS
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.package import Package, encrypted
 
 _OFFICE, _TABLE, _TEXT = (
@@ -25,8 +26,8 @@ _OWN_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1
 _SHEET, _ROW, _NULL_DATE = _TABLE + "table", _TABLE + "table-row", _TABLE + "null-date"
 _TYPE, _VALUE, _FORMULA = _OFFICE + "value-type", _OFFICE + "value", _TABLE + "formula"
 _REPEATS, _SPANS = _TABLE + "number-columns-repeated", _TABLE + "number-columns-spanned"
-_DURATION = re.compile(r"(-?)P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?")
-_REFERENCE = re.compile(r'"[^"]*"|\[([^\]]*)\]')
+_DURATION = compiled(r"(-?)P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?")
+_REFERENCE = compiled(r'"[^"]*"|\[([^\]]*)\]')
 DAY_SECONDS = 86_400
 
 

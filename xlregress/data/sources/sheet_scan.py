@@ -4,20 +4,21 @@ import re
 from collections.abc import Sequence
 
 from xlregress.sheet.address import SHEET_COLUMNS, Area, cell, column_number, parse_area
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import attribute
 from xlregress.xlsx.worksheet import cells_of, rows_of
 
-_HIDDEN_COLUMNS = re.compile(rb"<(?:\w+:)?col\s[^>]*hidden=[\"'](?:1|true)[^>]*>")
-_MERGED = re.compile(rb"mergeCell ref=[\"']([A-Z0-9:]+)")
-_HIDDEN = re.compile(rb"\shidden=[\"'](?:1|true)")
-_LAST_ROW = re.compile(rb".*<(?:\w+:)?row\s(?:[^>]*\s)?r=[\"'](\d+)", re.DOTALL)
-_VALUE = re.compile(rb"<(?:\w+:)?(?:v|is)(?:\s[^>]*)?>(?!</)([^<]*)")
-_FORMULA_START = re.compile(rb"<(?:\w+:)?f[\s>/]")
-_FORMULA_WITHOUT_VALUE = re.compile(rb"f(?:>|\s[^<>]*/>)(?<![<:]f>)(?!<(?:\w+:)?v>[^<])")
-_FORMULA_NOT_ZERO = re.compile(rb"</f><v>(?!0?<)")
+_HIDDEN_COLUMNS = compiled(rb"<(?:\w+:)?col\s[^>]*hidden=[\"'](?:1|true)[^>]*>")
+_MERGED = compiled(rb"mergeCell ref=[\"']([A-Z0-9:]+)")
+_HIDDEN = compiled(rb"\shidden=[\"'](?:1|true)")
+_LAST_ROW = compiled(rb".*<(?:\w+:)?row\s(?:[^>]*\s)?r=[\"'](\d+)", re.DOTALL)
+_VALUE = compiled(rb"<(?:\w+:)?(?:v|is)(?:\s[^>]*)?>(?!</)([^<]*)")
+_FORMULA_START = compiled(rb"<(?:\w+:)?f[\s>/]")
+_FORMULA_WITHOUT_VALUE = compiled(rb"f(?:>|\s[^<>]*/>)(?<![<:]f>)(?!<(?:\w+:)?v>[^<])")
+_FORMULA_NOT_ZERO = compiled(rb"</f><v>(?!0?<)")
 # The address of a cell that has more than a format.
 _FILLED = rb" r=[\"']([A-Z]{1,3})(\d*)[^>]*(?<!/)>(?!\s*</)"
-_FILLED_CELL, _LAST_FILLED = re.compile(_FILLED), re.compile(rb".*" + _FILLED, re.DOTALL)
+_FILLED_CELL, _LAST_FILLED = compiled(_FILLED), compiled(rb".*" + _FILLED, re.DOTALL)
 
 
 class SheetScan:

@@ -15,12 +15,13 @@ from xlregress.sheet.address import SHEET_COLUMNS, Area
 from xlregress.support.arrays import Floats, Ints
 from xlregress.support.errors import InputError
 from xlregress.support.limits import MOST_CELLS, check_cells
+from xlregress.support.patterns import compiled
 
 # A chunk's fields should still be in the cache when they are converted.
 CHUNK_CELLS, CHUNK_LETTERS = 20_000, 100_000
 TOP_LINES = 16  # these go alone, so that headings do not send a whole chunk down the slow path
-_LINE_END = re.compile(r"\n|\r(?!\n)|\Z")
-ANY_NUMBER = re.compile(r" *[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)? *")
+_LINE_END = compiled(r"\n|\r(?!\n)|\Z")
+ANY_NUMBER = compiled(r" *[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)? *")
 _PLAIN_NUMBER = {
     decimal: rf"\0([-+]?+(?:\d++(?:{mark}\d*+)?+|{mark}\d++)(?:[eE][-+]?\d++)?+ *+)(?=\0)"
     for decimal, mark in ((".", r"\."), (",", ","), (None, "(?!)"))

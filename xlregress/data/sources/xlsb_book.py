@@ -1,7 +1,6 @@
 """An .xlsb workbook, through calamine. The record types are those of [MS-XLSB]."""
 
 import io
-import re
 import struct
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +17,7 @@ from xlregress.data.sources.date_formats import is_date_format
 from xlregress.data.sources.sparse import CheckExtent
 from xlregress.data.sources.xlsx_sheet import block_from
 from xlregress.sheet.address import Area, cell
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.package import Package
 
 PART, _STYLES, _STRINGS = "xl/workbook.bin", "xl/styles.bin", "xl/sharedStrings.bin"
@@ -25,7 +25,7 @@ _ROW, _TEXT, _SHARED_TEXT, _FORMULA_TEXT, _STRING_ITEM, _FORMAT, _STYLE = 0, 6, 
 _CELLS_WITH_VALUES = range(2, 12)
 _DIMENSION, _PROPERTIES, _SHEET, _CELL_STYLES = 148, 153, 156, 617
 _GENERAL, _DURATION = 0, 46  # number formats
-_HEADER = re.compile(rb"([\x80-\xff]?[\x00-\x7f])([\x80-\xff]{0,3}[\x00-\x7f])")
+_HEADER = compiled(rb"([\x80-\xff]?[\x00-\x7f])([\x80-\xff]{0,3}[\x00-\x7f])")
 LEAST_CELL_BYTES = 10
 
 

@@ -5,12 +5,13 @@ from html import unescape
 
 from xlregress.data.sources.aggregates import Aggregates
 from xlregress.sheet.address import column_letters, column_number
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import attribute
 from xlregress.xlsx.shared_formulas import FORMULA, moved
 from xlregress.xlsx.worksheet import cells_of
 
 MOST_NAMES = 50
-_ANY_FORMULA = re.compile(rb"<f[\s>/]")
+_ANY_FORMULA = compiled(rb"<f[\s>/]")
 
 
 class FormulaSearch:

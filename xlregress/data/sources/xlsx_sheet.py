@@ -30,6 +30,7 @@ from xlregress.data.vocabulary import Vocabulary
 from xlregress.sheet.address import Area, parse_area
 from xlregress.sheet.records.record import read_records
 from xlregress.sheet.values import UNCALCULATED
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import RELATIONSHIP
 from xlregress.xlsx.package import Package
 from xlregress.xlsx.workbook import PART, Workbook
@@ -39,8 +40,8 @@ PIECE_BYTES = 3 << 20
 MOST_PIECE_BYTES = 1 << 29
 PIECES_AHEAD = 3
 _STRINGS = "xl/sharedStrings.xml"
-_ROW_START = re.compile(rb"<(?:\w+:)?row[\s>/]")
-_ROW_END = re.compile(rb".*</(?:\w+:)?row>", re.DOTALL)
+_ROW_START = compiled(rb"<(?:\w+:)?row[\s>/]")
+_ROW_END = compiled(rb".*</(?:\w+:)?row>", re.DOTALL)
 
 
 class XlsxBook:

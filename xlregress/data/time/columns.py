@@ -23,9 +23,10 @@ from xlregress.data.vocabulary import Others
 from xlregress.options import Options
 from xlregress.support.arrays import Floats, Ints, Mask
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 
-_DATE_HEADING = re.compile(r"(?:\w+ )?(?:year|yr|fy|date|period|month|год|дата|jahr|a[nñ]o|année|yıl|年|연도)s?")
-_COUNT_HEADING = re.compile(r"t|time|timestamp|time (?:index|period|step)|wave")
+_DATE_HEADING = compiled(r"(?:\w+ )?(?:year|yr|fy|date|period|month|год|дата|jahr|a[nñ]o|année|yıl|年|연도)s?")
+_COUNT_HEADING = compiled(r"t|time|timestamp|time (?:index|period|step)|wave")
 
 
 def sample_of(rows: Ints) -> Ints:

@@ -13,9 +13,10 @@ from xlregress.data.variable import Variable
 from xlregress.options import Options
 from xlregress.support.arrays import Floats, Mask
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import listed, quote
 
-_UNIT_HEADING = re.compile(r"id\b|code|firm|company|unit|group|country|state|store|ticker|subject", re.IGNORECASE)
+_UNIT_HEADING = compiled(r"id\b|code|firm|company|unit|group|country|state|store|ticker|subject", re.IGNORECASE)
 
 
 def find_panel(

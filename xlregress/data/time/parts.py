@@ -12,14 +12,15 @@ from xlregress.data.cells.month_names import MONTH_NUMBERS
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.data.rows.keys import SHARE
 from xlregress.support.arrays import Floats, Ints
+from xlregress.support.patterns import compiled
 
 _HEADINGS = {
-    "quarter": re.compile(r"quarter|qtr|q|квартал|quartal|trimestre"),
-    "month": re.compile(r"month|mon?|mth|месяц|monat|mois|mes|mês|mese|maand|ay|月"),
-    "half": re.compile(r"half|semester|semestre"),
-    "week": re.compile(r"week|wk|неделя|woche|semaine|semana"),
-    "day": re.compile(r"day|день|tag|jour|d[ií]a|日"),
-    "hour": re.compile(r"hour|hr|час|stunde|heure|hora"),
+    "quarter": compiled(r"quarter|qtr|q|квартал|quartal|trimestre"),
+    "month": compiled(r"month|mon?|mth|месяц|monat|mois|mes|mês|mese|maand|ay|月"),
+    "half": compiled(r"half|semester|semestre"),
+    "week": compiled(r"week|wk|неделя|woche|semaine|semana"),
+    "day": compiled(r"day|день|tag|jour|d[ií]a|日"),
+    "hour": compiled(r"hour|hr|час|stunde|heure|hora"),
 }
 PARTS_OF_A_YEAR: Sequence[Sequence[str]] = (("month", "day"), ("quarter",), ("month",), ("half",), ("week",))
 PARTS_OF_A_DAY: Sequence[Sequence[str]] = (("clock",), ("hour",))

@@ -1,6 +1,5 @@
 """Short numbers that stand for what cells hold, and stay the same when Excel or LibreOffice saves them again."""
 
-import re
 import zlib
 from functools import lru_cache
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from xlregress.sheet.layout import Column
 from xlregress.sheet.values import NOT_AVAILABLE, CellError, Formula
 from xlregress.support.arrays import Floats
+from xlregress.support.patterns import compiled
 
 Fingerprints = NDArray[np.uint32]  # 0 for a blank cell
 
@@ -18,9 +18,9 @@ _DROPPED_BITS = np.uint64(28)
 # Where the dropped bits round up. Halves, quarters and whole numbers all lie far from it.
 _ROUNDING = np.uint64(0x9E3779B)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_REFERENCE = re.compile(r"(?:'(?:[^']|'')+'!|[\w.]+!)?(?:\$[A-Z]+\$\d+|#REF!)")
-_TRUTH = re.compile(r"\b(TRUE|FALSE)\(\)")
-_NUMBER = re.compile(r"\d+\.?\d*(?:E[-+]?\d+)?")
+_REFERENCE = compiled(r"(?:'(?:[^']|'')+'!|[\w.]+!)?(?:\$[A-Z]+\$\d+|#REF!)")
+_TRUTH = compiled(r"\b(TRUE|FALSE)\(\)")
+_NUMBER = compiled(r"\d+\.?\d*(?:E[-+]?\d+)?")
 
 
 def fingerprints(values: Column) -> Fingerprints:

@@ -12,6 +12,7 @@ from xlregress.sheet.records.sheet_cells import SheetCells
 from xlregress.sheet.toolpak_labels import LABELS
 from xlregress.sheet.values import Formula
 from xlregress.support.arrays import Mask
+from xlregress.support.patterns import compiled
 
 _TOOLPAK_TITLES = {
     words[title] for words in LABELS.values() for title in ("SUMMARY OUTPUT", "RESIDUAL OUTPUT", "PROBABILITY OUTPUT")
@@ -19,11 +20,11 @@ _TOOLPAK_TITLES = {
 _ANOVA_TITLES = {words["ANOVA"] for words in LABELS.values()}
 _COEFFICIENTS = {words["Coefficients"] for words in LABELS.values()}  # their table has no title
 _ANOVA_BLANKS = ((3, 4), (3, 5), (4, 3), (4, 4), (4, 5))  # counted from its title
-_OTHER_TITLE = re.compile(r"[A-Z]{3,}\b")
+_OTHER_TITLE = compiled(r"[A-Z]{3,}\b")
 _PROSE_TITLES = ("NOTES", "MORE NOTES", "FITTED EQUATION", "READING THE RESULT", "MODELS")
 _NOTES_COLUMN = 3
 _SHORTEST_NOTE = 20
-_RELATIVE_REFERENCE = re.compile(r"(?<![\w$.])\$?[A-Z]{1,3}\d+\b|(?<![\w$])[A-Z]{1,3}\$\d+|!")
+_RELATIVE_REFERENCE = compiled(r"(?<![\w$.])\$?[A-Z]{1,3}\d+\b|(?<![\w$])[A-Z]{1,3}\$\d+|!")
 
 
 def recognise(record: Record, outline: Area, cells: SheetCells, ruled: Sequence[Area]) -> Mask:

@@ -13,12 +13,13 @@ from urllib.parse import quote, unquote
 from xlregress.sheet.address import Area, joined_areas, parse_area
 from xlregress.sheet.records.left_out import LeftOut
 from xlregress.sheet.records.written import WrittenTable
+from xlregress.support.patterns import compiled
 
 FORMAT = 2
 KNOWN_FORMATS = (1, 2)
 LONGEST_LITERAL = 250  # a formula's text constants hold 255 characters
 LONGEST_SETTINGS = 8000  # and the formula 8,192
-_NAME = re.compile(r"xlregress\.(\d+)\.([a-z]+)(\d*)")
+_NAME = compiled(r"xlregress\.(\d+)\.([a-z]+)(\d*)")
 
 
 class DefinedName(NamedTuple):

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from functools import reduce
 from itertools import chain
+from operator import lshift
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from xlregress.stats.exact.double_double import (
     split_self_product,
     two_sum,
 )
-from xlregress.stats.exact.row_blocks import BLOCK_ROWS, Blocks, over_blocks
+from xlregress.stats.exact.row_blocks import BLOCK_ROWS, Blocks, block_at, over_blocks
 from xlregress.support.arrays import Floats, Ints
 
 # What lies beyond eight slices is under 1e-48 of the column's largest value.
@@ -39,13 +40,13 @@ class Gram(NamedTuple):
 
     def fixed_point(self, precision: int) -> list[list[int]]:
         """The matrix times 2**precision, in Python's integers."""
-        size = len(self.scales)
-        first, *rest = self.digits.reshape(-1, size * size).tolist()
-        for digit in rest:
-            first = [(total << self.bits) + part for total, part in zip(first, digit)]
-        point = self.bits * (len(self.digits) + 1) - 2
-        entries = [total << precision >> point for total in first]
-        return [entries[start : start + size] for start in range(0, size * size, size)]
+        size, places = len(self.scales), len(self.digits)
+        shifts, point = range(self.bits * (places - 1), -1, -self.bits), self.bits * (places + 1) - 2
+        table = self.digits.transpose(1, 2, 0).tolist()
+        for i in range(size):
+            for j in range(i + 1):
+                table[i][j] = table[j][i] = sum(map(lshift, table[i][j], shifts)) << precision >> point
+        return table
 
 
 class NearGram(NamedTuple):
@@ -95,19 +96,21 @@ def near_gram(columns: Sequence[DoubleDouble]) -> NearGram:
 
 def exact_gram(columns: Sequence[DoubleDouble]) -> Gram:
     size, rows = len(columns), len(columns[0].high)
-    block_rows = min(rows, BLOCK_ROWS)
     # A block's sums must fit a double's 53 bits, and the whole column's an int64.
-    bits = min(53 - (block_rows - 1).bit_length(), 59 - (rows - 1).bit_length()) // 2 + 1
-    scales = power_of_two_above(_magnitudes(columns))
-    to_first_slice = (2.0 ** (bits - 1) / scales)[:, None]
+    bits = min(53 - (min(rows, BLOCK_ROWS) - 1).bit_length(), 59 - (rows - 1).bit_length()) // 2 + 1
+    if rows <= BLOCK_ROWS:
+        block = block_at(columns, slice(None))
+        scales = power_of_two_above(np.abs(block.high).max(axis=1))
+        sums = _products_of_slices(block, scales, bits, np.empty((MOST_SLICES, size, rows)))
+    else:
+        scales = power_of_two_above(np.array([max(column.high.max(), -column.high.min()) for column in columns]))
 
-    def products_of_slices(blocks: Blocks) -> Ints:
-        slices = np.empty((MOST_SLICES, size, block_rows))
-        rooms = ((block, slices[:, :, : block.high.shape[1]]) for _, block in blocks)
-        stacks = (room[: _cut(block, to_first_slice, bits, room)].reshape(-1, room.shape[2]) for block, room in rooms)
-        return reduce(_add_corner, ((stack @ stack.T).astype(np.int64) for stack in stacks))
+        def of_blocks(blocks: Blocks) -> Ints:
+            room = np.empty((MOST_SLICES, size, BLOCK_ROWS))
+            each = (_products_of_slices(block, scales, bits, room[..., : block.high.shape[1]]) for _, block in blocks)
+            return reduce(_add_corner, each)
 
-    sums = reduce(_add_corner, over_blocks(products_of_slices, columns))
+        sums = reduce(_add_corner, over_blocks(of_blocks, columns))
     count = len(sums) // size
     digits = np.zeros((2 * count - 1, size, size), np.int64)
     for place, band in enumerate(sums.reshape(count, size, count, size)):
@@ -126,10 +129,9 @@ def _largest(block: DoubleDouble) -> Floats:
     return np.maximum(block.high.max(axis=1), -block.high.min(axis=1))
 
 
-def _magnitudes(columns: Sequence[DoubleDouble]) -> Floats:
-    if len(columns[0].high) <= BLOCK_ROWS:
-        return np.abs([column.high for column in columns]).max(axis=1)
-    return np.array([max(column.high.max(), -column.high.min()) for column in columns])
+def _products_of_slices(block: DoubleDouble, scales: Floats, bits: int, room: Floats) -> Ints:
+    stack = room[: _cut(block, (2.0 ** (bits - 1) / scales)[:, None], bits, room)].reshape(-1, room.shape[2])
+    return (stack @ stack.T).astype(np.int64)
 
 
 def _cut(block: DoubleDouble, to_first_slice: Floats, bits: int, slices: Floats) -> int:
@@ -139,9 +141,9 @@ def _cut(block: DoubleDouble, to_first_slice: Floats, bits: int, slices: Floats)
     for count, piece in enumerate(slices, 1):
         rest *= step
         np.rint(rest, out=piece)
-        if low is None and (rest == piece).all():
-            return count
         rest -= piece
+        if low is None and not np.count_nonzero(rest):
+            return count
         if low is not None:
             rest, low = two_sum(rest, low * step)
             low = low if low.any() else None

@@ -10,6 +10,7 @@ import numpy as np
 
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.support.parallel import shared_out
+from xlregress.support.startup import has_one_blas_thread
 
 BLOCK_ROWS = 2048
 SLICE_CELLS = 100_000
@@ -42,7 +43,7 @@ def over_slices(work: Callable[[slice], Part], columns: int, rows: int) -> list[
 def _one_blas_thread() -> Iterator[None]:
     """BLAS's own threads meet after every block, which on a busy machine takes a hundred times as long as the block."""
     # The limit is the whole process's. A fit that set it during another's would restore it to 1 for good.
-    if not _LIMITING.acquire(blocking=False):
+    if has_one_blas_thread() or not _LIMITING.acquire(blocking=False):
         yield
         return
     try:
@@ -59,12 +60,14 @@ def _libraries() -> Any:
     return ThreadpoolController()
 
 
+def block_at(columns: Sequence[DoubleDouble], rows: slice) -> DoubleDouble:
+    high = np.array([column.high[rows] for column in columns])
+    if all(column.low is None for column in columns):
+        return DoubleDouble(high)
+    zeros = np.zeros(high.shape[1])
+    return DoubleDouble(high, np.array([zeros if column.low is None else column.low[rows] for column in columns]))
+
+
 def _blocks(columns: Sequence[DoubleDouble], starts: range) -> Blocks:
-    has_low = any(column.low is not None for column in columns)
     for start in starts:
-        rows = slice(start, start + BLOCK_ROWS)
-        high, low = np.array([column.high[rows] for column in columns]), None
-        if has_low:
-            zeros = np.zeros(high.shape[1])
-            low = np.array([zeros if column.low is None else column.low[rows] for column in columns])
-        yield rows, DoubleDouble(high, low)
+        yield (rows := slice(start, start + BLOCK_ROWS)), block_at(columns, rows)

@@ -15,7 +15,7 @@ from xlregress.support.arrays import Floats
 
 # In columns, with Y and the constant.
 QUICK_SWEEP, WIDEST_SWEEP = 12, 40
-LONG_TABLE, PILOT_ROWS = 20_000, 500
+LONG_TABLE, VERY_LONG_TABLE, PILOT_ROWS = 4000, 50_000, 500
 
 
 def solve(columns: Sequence[DoubleDouble], constant: bool) -> Solution:
@@ -43,6 +43,8 @@ def _most_cancel(gram: Floats) -> bool:
 
 def _looks_easy(columns: Sequence[DoubleDouble]) -> bool:
     """From a few scattered rows. It only spares a pass that would be declined."""
+    if len(columns[0].high) < VERY_LONG_TABLE:
+        return True
     rows = np.arange(PILOT_ROWS) ** 3 % len(columns[0].high)
     return solve_roughly([column.take(rows) for column in columns]) is not None
 

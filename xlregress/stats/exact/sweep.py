@@ -18,50 +18,58 @@ def sweep(gram: Gram, constant: bool) -> Solution:
     size, unit, scales = len(table), 2.0**-PRECISION, gram.scales.tolist()
     y = size - 1
     norms = [math.sqrt(table[j][j] * unit) for j in range(size)]
-    high, low, loadings = ([[0.0] * size for _ in range(size)] for _ in range(3))
+    matrices = np.zeros((3, size, size))
+    high, low, loadings = matrices[0], matrices[1], matrices[2]
     remaining = [0.0] * size
     kept: list[int] = []
 
-    def measure(j: int) -> tuple[float, float]:
-        """The norm of j's residual, and the norm up to which it is only the rounding of the cells."""
-        column = table[j]
-        parts = sum([abs(column[i]) * norms[i] for i in kept[constant:]]) * unit
-        return math.sqrt(max(column[j], 0) * unit) * scales[j], CELL_ROUNDING * (norms[j] + parts) * scales[j]
+    def measure(j: int) -> tuple[float, float, int]:
+        """The norm of j's residual, the norm up to which it is only the rounding of the cells, and j."""
+        column, parts = table[j], norms[j]
+        for i in kept[constant:]:
+            parts += abs(column[i]) * unit * norms[i]
+        return math.sqrt(column[j] * unit) * scales[j] if column[j] > 0 else 0.0, CELL_ROUNDING * parts * scales[j], j
 
     def settle(j: int, redundant: bool) -> None:
-        high[j][j], remaining[j] = 1.0, 0.0 if redundant else table[j][j] * unit
+        high[j, j], remaining[j] = 1.0, 0.0 if redundant else table[j][j] * unit * scales[j] ** 2
         for i in kept:
             if abs(weight := -table[j][i]) > NOISE:
-                rounded = float(weight)
-                high[j][i], low[j][i] = rounded * unit, (weight - int(rounded)) * unit
+                rounded, scale = float(weight), scales[j] / scales[i]
+                high[i, j], low[i, j] = rounded * unit * scale, (weight - int(rounded)) * unit * scale
 
     def keep(pivot: int, others: list[int]) -> None:
         settle(pivot, redundant=False)
         source = table[pivot]
-        loadings[pivot][pivot] = length = math.sqrt(remaining[pivot])
-        for j in others:
-            weight = (table[j][pivot] << PRECISION) // source[pivot]
-            table[j] = [entry - (weight * part >> PRECISION) for entry, part in zip(table[j], source)]
-            table[j][pivot] = weight
-            loadings[pivot][j] = weight * unit * length if abs(weight) > NOISE else 0.0
+        length = math.sqrt(source[pivot] * unit)
+        loadings[len(kept), pivot] = length * scales[pivot]
+        for place, j in enumerate(others):
+            column = table[j]
+            column[pivot] = weight = (column[pivot] << PRECISION) // source[pivot]
+            for i in kept:
+                column[i] -= weight * source[i] >> PRECISION
+            for i in others[place:]:
+                table[i][j] = column[i] = column[i] - (weight * source[i] >> PRECISION)
+            if abs(weight) > NOISE:
+                loadings[len(kept), j] = weight * unit * length * scales[j]
         kept.append(pivot)
 
     candidates = list(range(constant, y))
     if constant:
         keep(0, [*candidates, y])
     while candidates:
-        measures = {j: measure(j) for j in candidates}
-        for j, (norm, rounding) in measures.items():
+        measures = list(map(measure, candidates))
+        largest = margin = 0.0
+        for norm, rounding, j in measures:
             if norm <= rounding:
                 settle(j, redundant=True)
                 candidates.remove(j)
-        if candidates:
-            largest, margin = max(measures[j] for j in candidates)
-            pivot = next(j for j in candidates if measures[j][0] >= largest - max(margin, measures[j][1]))
-            candidates.remove(pivot)
-            keep(pivot, [*candidates, y])
-    norm, rounding = measure(y)
+            elif norm > largest:
+                largest, margin = norm, rounding
+        for norm, rounding, j in measures:
+            if norm > rounding and norm >= largest - max(margin, rounding):
+                candidates.remove(j)
+                keep(j, [*candidates, y])
+                break
+    norm, rounding, _ = measure(y)
     settle(y, redundant=norm <= rounding)
-    matrices = np.array([high, low, loadings])
-    directions = DoubleDouble(matrices[0].T, matrices[1].T)
-    return Solution(kept, directions, np.array(remaining), matrices[2][kept], np.array(norms)).unscaled(gram.scales)
+    return Solution(kept, DoubleDouble(high, low), np.array(remaining), loadings[: len(kept)], norms * gram.scales)
