@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import xlregress
 from tests.estimators.curves import BICYCLES, NEW_DAYS, fitted
 from tests.support import close
 from xlregress import InputError
@@ -40,3 +41,12 @@ def test_the_limits_hold_both_where_the_spread_is_small_and_where_it_is_large():
 def test_a_spread_that_cannot_be_fitted_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         fitted("Rentals ~ Wind + Day", "location-scale", data)
+
+
+def test_one_wild_y_is_blamed_and_no_other_row():
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    is_wild = np.arange(200) == 5
+    (sentence,) = xlregress.regress(x + noise + 1e3 * is_wild, x, estimator="location-scale").reading
+    assert sentence.startswith("Row 6 is an outlier")
+    with pytest.raises(xlregress.InputError, match="far from the rest in row 6 "):
+        xlregress.regress(x + noise + 1e12 * is_wild, x, estimator="location-scale")

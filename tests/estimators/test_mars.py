@@ -87,3 +87,11 @@ def test_the_limits_of_the_mean_mostly_hold_the_truth():
         found = xlregress.regress(random.normal(np.sin(6 * x), 0.3), x, estimator="mars", folds=3).predict(new)
         covered.append((found.mean_lower < np.sin(6 * new)) & (np.sin(6 * new) < found.mean_upper))
     assert 0.91 < np.mean(covered) < 0.995
+
+
+def test_a_y_that_varies_only_in_its_last_digits_is_fitted_as_well():
+    x = np.arange(200.0)
+    y = (np.maximum(x - 80, 0) + np.random.default_rng(0).normal(0, 2, 200)).round()
+    near, far = (xlregress.regress(y + shift, x + shift, estimator="mars") for shift in (0, 9e14))
+    assert far.standard_error == pytest.approx(near.standard_error, rel=1e-9)
+    assert far.coefficients[1:] == pytest.approx(near.coefficients[1:], rel=1e-9)

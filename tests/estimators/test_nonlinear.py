@@ -167,3 +167,11 @@ def test_refusals(settings, words):
 def test_a_curve_that_runs_away_gives_no_number():
     with pytest.raises(xlregress.InputError, match=r"does not converge|cannot tell"):
         nonlinear("a*t/(abs(b) + t)", {"t": TIME[1:], "y": TIME[1:] ** 1.2})
+
+
+def test_no_two_signs_meet_in_the_equation():
+    x = np.arange(1.0, 12)
+    fit = xlregress.regress(
+        {"y": 5 - 3 * np.exp(0.2 * (x - 4))}, {"x": x}, estimator="nonlinear", function="a + b*exp(-c*(x - 4))"
+    )
+    assert fit.equation == "y = 5 - 3*exp(0.2*(x - 4))"

@@ -54,3 +54,12 @@ def test_a_seed_repeats_exactly():
 def test_what_cannot_be_fitted_is_refused(model, settings, message):
     with pytest.raises(InputError, match=message):
         fitted(model, "projection-pursuit", **settings)
+
+
+def test_the_x_that_matters_is_the_one_that_is_charted():
+    idle, strong, noise = np.random.default_rng(0).normal(size=(3, 150))
+    fit = xlregress.regress(
+        {"y": np.tanh(strong) + noise / 10}, {"idle": idle, "strong": strong}, estimator="projection-pursuit"
+    )
+    along = [plot.x_title for plot in fit.estimator.plots(fit.analysis.design, fit.analysis.fit)]
+    assert along[1] == "strong" and "idle" not in along

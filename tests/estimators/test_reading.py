@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.datasets import grunfeld
 
 import xlregress
 from tests.support import close
@@ -31,7 +32,7 @@ def read(y, model="y ~ a", columns=None, **settings):
 def test_each_of_anscombes_sets_gets_its_own_diagnosis(diagnosis):
     x, y = ANSCOMBE[diagnosis]
     reading = xlregress.regress({"y": y}, {"x": x}).reading
-    assert reading[1].startswith("y is on average 0.5 higher where x is higher by 1")
+    assert reading[1].startswith("y is on average 0.50 higher where x is higher by 1")
     assert len(reading) == 5 and diagnosis in reading[3]
 
 
@@ -51,7 +52,7 @@ def test_only_significant_effects_are_stated():
 def test_levels_go_by_name_and_amounts_in_words():
     area = np.tile(["R", "U"], ROWS // 2)
     y = 2.429e6 * (area == "U") + 4e6 * np.repeat(NOISE[::2], 2)
-    assert "2.4 million higher for U than for R" in read(y, "y ~ area", {"area": area})
+    assert "2.43 million higher for U than for R" in read(y, "y ~ area", {"area": area})
     assert "higher for U than for R" in read(
         np.round(9 + 3 * (area == "U") + NOISE), "y ~ area", {"area": area}, estimator="poisson"
     )
@@ -65,8 +66,8 @@ def test_levels_go_by_name_and_amounts_in_words():
         (-12345.0, "-12,300"),
         (999_999.0, "1 million"),
         (2.5e10, "25 billion"),
-        (1.234e-5, "0.0000123"),
-        (4e-20, "4 × 10^-20"),
+        (1.234e-5, "1.23E-05"),
+        (4e-20, "4E-20"),
     ],
 )
 def test_amounts(value, words):
@@ -76,7 +77,7 @@ def test_amounts(value, words):
 def test_a_quadratic_is_read_as_a_whole():
     text = read(NOISE - (A - 5) ** 2, "y ~ a + a^2")
     assert "y is highest where a is about" in text
-    assert not any(word in text for word in ("VIF", "Not significant", "adding", "higher by"))
+    assert not any(word in text for word in ("VIF", "Not significant", "adding"))
 
 
 def test_the_advice_is_the_power_that_the_model_lacks():
@@ -86,21 +87,21 @@ def test_the_advice_is_the_power_that_the_model_lacks():
 
 def test_a_y_of_two_values_is_sent_to_logit_alone():
     text = read(1 * (A + NOISE > 5))
-    assert "--estimator logit" in text and not any(word in text for word in ("ln(", "powers", "adjusted p"))
+    assert 'estimator="logit"' in text and not any(word in text for word in ("ln(", "powers", "adjusted p"))
 
 
 def test_the_remedy_for_unequal_spread_suits_the_model():
     y = A * (6 + NOISE)
-    assert "--robust-errors hc3, or try ln(y)" in read(y)
-    assert "--robust-errors hc3." in read(y - 30)
+    assert '(robust_errors="hc3"), or try ln(y)' in read(y)
+    assert '(robust_errors="hc3").' in read(y - 30)
     text = read(y, robust_errors="hc3")
-    assert "standard errors allow for that" in text and "--robust-errors" not in text and "curve" not in text
+    assert "standard errors allow for that" in text and "robust_errors" not in text and "curve" not in text
 
 
 def test_order_speaks_only_where_there_is_one():
     y, dated = A + STICKY, {"Month": MONTHS}
     assert "earlier ones" not in read(y)
-    assert "--robust-errors newey-west" in read(y, columns=dated) and "newey-west" in read(y, time="rows")
+    assert 'robust_errors="newey-west"' in read(y, columns=dated) and "newey-west" in read(y, time="rows")
     assert "standard errors allow for that" in read(y, columns=dated, robust_errors="newey-west")
 
 
@@ -132,3 +133,50 @@ def test_a_zero_constants_note_has_the_centred_r_square():
 def test_levels_that_each_have_a_coefficient_are_significant_only_if_they_differ():
     data = {"y": [100, 101, 102, 100.5, 101.5, 101.2], "g": list("aaabbb")}
     assert "Not significant at the 5% level: g." in " ".join(xlregress.regress("y ~ g - 1", data=data).reading)
+
+
+def test_an_influential_row_is_named_beside_a_curve():
+    x = np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12.0])
+    text = " ".join(xlregress.regress({"y": x**2 + NOISE[:11]}, {"x": x}).reading)
+    assert "Row 11 has much influence" in text and "Without it the curve is still there" in text
+
+
+def test_an_outlier_that_hides_a_finding_says_so():
+    y = A + 0.4 * OTHER + NOISE
+    y[OTHER.argmin()] += 20
+    assert "b would be significant" in read(y, "y ~ a + b")
+
+
+def test_a_panels_row_is_named_by_its_firm_and_year():
+    fit = xlregress.regress("invest ~ value + capital", data=grunfeld.load_pandas().data, diagnostics=True)
+    assert "Row 20 (General Motors 1954) is an outlier" in " ".join(fit.reading)
+    assert "Add firm to the X" in " ".join(fit.reading)
+    assert fit.to_dict()["unusual_rows"][0]["label"] == "General Motors 1954"
+
+
+def test_a_slope_that_stands_in_for_the_constant_is_no_finding():
+    text = read(50 - A + NOISE, "y ~ a - 1")
+    assert "Let the model have a constant" in text and "higher" not in text and "^2" not in text
+
+
+def test_a_lone_power_is_advised_its_own_x():
+    assert "adding a to the model" in read(NOISE - (A - 5) ** 2, "y ~ a^2")
+
+
+@pytest.mark.parametrize(
+    ("estimator", "words"),
+    [
+        ("kernel", "may all be chance"),
+        ("prais-winsten", "do not show that an error"),
+        ("garch", "do not show that the size"),
+    ],
+)
+def test_noise_gives_no_finding(estimator, words):
+    assert words in read(OTHER, estimator=estimator)
+
+
+def test_groups_whose_slopes_differ_are_named_with_them():
+    data = {"y": np.repeat([1, 3], 60) * A + NOISE, "a": A, "g": np.repeat(["P", "Q"], 60)}
+    slopes = [np.polyfit(A[rows], data["y"][rows], 1)[0] for rows in (slice(60), slice(60, None))]
+    text = xlregress.regress("y ~ a", data=data, by="g").analysis.groups.contrast()
+    assert "The coefficient of a is {:.3f} for P and {:.3f} for Q.".format(*slopes) in text

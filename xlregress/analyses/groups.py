@@ -6,6 +6,7 @@ import numpy as np
 
 from xlregress.analyses.fitted import Fitted, nested_test
 from xlregress.data.variable import Variable
+from xlregress.estimators.claims import lone_columns
 from xlregress.estimators.section import Section, from_records, plain, to_records
 from xlregress.stats.fit import Coefficients, Inference, Likelihood
 from xlregress.stats.hypothesis_tests import equal_coefficients
@@ -13,9 +14,9 @@ from xlregress.stats.least_squares import LeastSquares
 from xlregress.stats.within import Grouping
 from xlregress.support.arrays import Floats
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import listed, quote
+from xlregress.support.phrases import listed, quote, within_error
 
-MOST_GROUPS = 200
+MOST_GROUPS, MOST_TERMS_CONTRASTED = 200, 20
 
 
 class Groups:
@@ -43,6 +44,26 @@ class Groups:
                 f"In {listed(short)} the fit is exact or a term is redundant, so some values are #N/A and a dropped "
                 "term's coefficient is shown as 0."
             )
+
+    def contrast(self) -> list[str]:
+        """On the slope in which the groups differ most clearly, with its least and its greatest value."""
+        fits = {name: each.fit for name, each in self.fits.items() if isinstance(each.fit, Inference)}
+        first = next(iter(self.fits.values()))
+        if not fits or any(each.term_names != first.term_names for each in self.fits.values()):
+            return []
+        is_lone, columns = lone_columns(first.design), first.estimator.term_columns(first.design, first.fit)
+        terms = [term for term, at in enumerate(columns) if at >= 0 and is_lone[at]][:MOST_TERMS_CONTRASTED]
+        p_values = {term: equal_coefficients(list(fits.values()), np.array([term])).p_value for term in terms}
+        if not (clear := [term for term in terms if p_values[term] * len(terms) < first.fit.significance_level]):
+            return []
+        term = min(clear, key=p_values.__getitem__)
+        lowest, *_, highest = sorted(fits, key=lambda name: fits[name].coefficients[term])
+        low, high = (
+            f"{within_error([fits[name].coefficients[term]], fits[name].standard_errors[term])[0]} for {name}"
+            for name in (lowest, highest)
+        )
+        values = f"is {low} and {high}" if len(fits) == 2 else f"runs from {low} to {high}"
+        return [f"The coefficient of {first.term_names[term]} {values}."]
 
     def sections(self) -> list[Section]:
         summaries = [{"group": name} | each.statistics(each.fit.headline) for name, each in self.fits.items()]

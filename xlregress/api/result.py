@@ -19,6 +19,7 @@ from xlregress.data.sample import read_sample
 from xlregress.design.formula import compares_y_with_text, with_categories
 from xlregress.estimators import configured_each
 from xlregress.options import Options
+from xlregress.options.spelling import as_keywords
 from xlregress.report.screen import as_text
 from xlregress.sheet.address import Area
 from xlregress.sheet.layout import Placement, Report
@@ -72,7 +73,7 @@ class Result(ABC):
     @property
     def notes(self) -> list[str]:
         """Sentences on what was done with the data, and on what is unusual."""
-        return self.analysis.notes
+        return list(map(as_keywords, self.analysis.notes))
 
     @property
     def read(self) -> WhatWasRead:
@@ -135,7 +136,7 @@ class Result(ABC):
         return f"{self.read}\n\n{as_text(self.report())}"
 
     def __str__(self) -> str:
-        return "\n\n".join([self.as_text(), *(f"Note: {note}" for note in self.notes)])
+        return "\n\n".join([as_keywords(self.as_text()), *(f"Note: {note}" for note in self.notes)])
 
     def _repr_html_(self) -> str:
         from xlregress.api.exporting import for_notebook

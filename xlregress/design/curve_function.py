@@ -1,7 +1,7 @@
 """The user's own function of the X and of some parameters, with its exact derivatives. It is parsed, never run."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -128,14 +128,42 @@ class CurveFunction:
         if parameters is None:
             is_ambiguous = self._x_names[0] in self.parameters and len(self._x_names) == 1
             return self._tree.name(self._texts(["x"] if is_ambiguous else self._x_names, self.parameters))
-        values = [f"({value:.{digits}g})" if value < 0 else f"{value:.{digits}g}" for value in parameters]
-        return self._tree.name(self._texts(self._x_names, values))
+        values = {place: float(parameters[at]) for place, at in self._parameters.items()}
+        is_negative, tree = _without_signs(self._tree, values, digits)
+        return _signed(is_negative, tree).name(self._texts(self._x_names, self.parameters))
 
     def _texts(self, columns: Sequence[str], parameters: Sequence[str]) -> list[str]:
         return [
             columns[self._columns[place]] if place in self._columns else parameters[self._parameters[place]]
             for place in range(len(self._names))
         ]
+
+
+def _without_signs(factor: Factor, values: Mapping[int, float], digits: int) -> tuple[bool, Factor]:
+    """With these values for its parameters, and their minus signs taken outwards, so that no two signs meet."""
+    if factor.function == "number" or (not factor.function and int(factor.number) in values):
+        value = factor.number if factor.function else values[int(factor.number)]
+        text = factor.text if factor.function else f"{abs(value):.{digits}g}"
+        return value < 0, constant(abs(value))._replace(text=text)
+    parts = [_without_signs(each, values, digits) for each in factor.arguments]
+    if factor.function == "negative":
+        ((is_negative, negated),) = parts
+        return not is_negative, negated
+    if factor.function in ("*", "/", "+", "-"):
+        (left_is_negative, left), (right_is_negative, right) = parts
+        if factor.function in "*/":
+            return left_is_negative != right_is_negative, factor._replace(inner=left, second=right)
+        sign = "-" if (factor.function == "-") != right_is_negative else "+"
+        return False, Factor(sign, _signed(left_is_negative, left), second=right)
+    inner, second, *_ = *(_signed(*each) for each in parts), None, None
+    return False, factor._replace(inner=inner, second=second)
+
+
+def _signed(is_negative: bool, factor: Factor) -> Factor:
+    """The sign goes before a product's first factor, where it needs no brackets."""
+    if is_negative and factor.function in ("*", "/") and factor.inner:
+        return factor._replace(inner=_signed(True, factor.inner))
+    return Factor("negative", factor) if is_negative else factor
 
 
 def _column(name: str, columns: Sequence[str], typed: Collection[str]) -> int | None:

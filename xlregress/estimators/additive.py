@@ -15,8 +15,10 @@ from xlregress.estimators.base import EQUATION_DIGITS, Estimator
 from xlregress.estimators.binary import Binary
 from xlregress.estimators.claims import claims
 from xlregress.estimators.generalized import Generalized
+from xlregress.estimators.log_linear import rate_subject
 from xlregress.estimators.ols.estimator import Ols
 from xlregress.estimators.section import Columns, Plot, Section, Trace, from_records
+from xlregress.estimators.slopes import Slopes
 from xlregress.stats.additive import IndexFit, NormalAdditiveFit
 from xlregress.stats.additive_glm import GeneralizedAdditiveFit
 from xlregress.stats.additive_index import MOST_KNOTS
@@ -26,7 +28,7 @@ from xlregress.stats.linear_index import Link
 from xlregress.stats.log_linear import LogLinearFit, PoissonFit
 from xlregress.support.arrays import Floats, Ints
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import listed, p_phrase
+from xlregress.support.phrases import amount, listed, p_phrase
 
 A = TypeVar("A", bound=IndexFit)
 NEARLY_STRAIGHT = 1.3  # effective df
@@ -75,9 +77,7 @@ class Curves:
         subject = self.subject if term.by is None else f"the coefficient of {self.design.names[term.by]}"
         evidence = p_phrase(test.p_value)
         if test.p_value >= self.fit.significance_level:
-            return (
-                f"These data do not show that {subject} changes with {x} ({evidence}), which is not to say it does not."
-            )
+            return f"These data do not show that {subject} changes with {x} ({evidence}), though it may."
         grid = curve_remarks.grid_over(self.fit.index.basis.ordered[number])
         values, errors = self.fit.index.curve(number, grid)
         course = curve_remarks.course(grid, values, errors, self._has_dates(number))
@@ -144,12 +144,11 @@ class WithCurves(Estimator[A]):
             *Curves(design, fit, self.subject(design)).sentences(),
             *self.slope_sentences(design, fit),
             *remarks.significance(names, p_values, fit.significance_level),
-            *remarks.influence_sentences(design, fit),
+            *remarks.row_sentences(design, fit),
         ]
 
     def slope_sentences(self, design: Design, fit: A) -> list[str]:
-        slopes = remarks.significant_slopes(design, fit, fit.columns.tolist())
-        return [remarks.slope_sentence(design, fit, slope) for slope in slopes]
+        return remarks.linear_slopes(design, fit, fit.columns.tolist())
 
 
 @dataclass(frozen=True)
@@ -224,21 +223,22 @@ class GeneralizedAdditive(WithCurves[GeneralizedAdditiveFit]):
         dispersion = fit.rows.pearson_dispersion
         if isinstance(fit.rows, PoissonFit) and dispersion > 1 + 3 * math.sqrt(2 / fit.df_residual):
             sentences.append(
-                f"The counts vary {dispersion:.2g} times as much as Poisson counts would, so the curves bend too "
-                "readily and the p-values are too small. Try --estimator negative-binomial."
+                f"The counts vary {amount(dispersion, 2)} times as much as Poisson counts would, so the curves bend "
+                f"too readily and the p-values are too small. Try negative binomial regression "
+                "(--estimator negative-binomial)."
             )
         elif "trials" in design.sample.variables and dispersion > 2:
             sentences.append("The rows vary more than independent trials would, so the p-values are too small.")
         return [*sentences, remarks.NO_CAUSE]
 
     def slope_sentences(self, design: Design, fit: GeneralizedAdditiveFit) -> list[str]:
-        if isinstance(fit.rows, LogitFit):
-            subject = f"The odds of {self.straight.outcome(design)} are"
+        if isinstance(self.straight, Binary) and isinstance(fit.rows, LogitFit):
+            subject = self.straight.odds(design)
         elif isinstance(fit.rows, LogLinearFit):
-            subject = f"{self.subject(design)} is on average"
+            subject = rate_subject(self.subject(design))
         else:
             return []
-        return remarks.ratio_sentences(design, fit, fit.columns.tolist(), [subject] * len(fit.columns))
+        return Slopes(design, fit, fit.columns.tolist(), subject).significant()
 
     def plots(self, design: Design, fit: GeneralizedAdditiveFit) -> list[Plot]:
         exposure = design.of_role("exposure")

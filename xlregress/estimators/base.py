@@ -32,6 +32,7 @@ class Estimator(ABC, Generic[F]):
     roles: ClassVar[Sequence[Role]] = ()  # further columns, such as trials
     declines: ClassVar[Sequence[str]] = ()  # general options that it cannot honour, such as weights
     uses_folds: ClassVar[bool] = False  # whether it chooses a setting by cross-validation over --folds
+    is_random: ClassVar[bool] = False  # whether --seed decides anything in it
     y_holds: ClassVar[Literal["numbers", "categories", "either"]] = "numbers"
     needs_rows_for_each_term: ClassVar[bool] = True
     fits_curves: ClassVar[bool] = False  # whether it takes s() terms

@@ -10,9 +10,11 @@ from xlregress.data.sample import Sample, find_name
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.generalized import Generalized, glm_data, is_no_count, refuse_values
-from xlregress.estimators.marginal_effects import marginal_effects
+from xlregress.estimators.marginal_effects import ProbabilitySlopes, marginal_effects
 from xlregress.estimators.outcomes import outcomes_of, with_outcomes
 from xlregress.estimators.section import Columns, Plot, Section, Trace
+from xlregress.estimators.sizes import Subject
+from xlregress.estimators.slopes import Slopes
 from xlregress.options.declaring import option, text
 from xlregress.options.roles import Role
 from xlregress.stats import families
@@ -20,7 +22,7 @@ from xlregress.stats.binomial import BinomialFit, LogitFit
 from xlregress.stats.scoring import probability_errors
 from xlregress.support.arrays import Floats, ratios
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import listed, quote
+from xlregress.support.phrases import capitalised, listed, quote
 
 FEWEST_EVENTS_PER_TERM = 5
 ROC_POINTS = 2000
@@ -79,12 +81,15 @@ class Binary(Generalized[BinomialFit]):
         sentences += self.reading_with(design, fit, self._slope_sentences(design, fit))
         if fit.df_regression:
             sentences.append(
-                f"At a probability of one half, the model classifies {fit.accuracy:.1%} rightly, against "
-                f"{totals.max() / totals.sum():.1%} for always guessing the commoner outcome. It ranks an event above "
-                f"a non-event in {fit.auc:.0%} of pairs (AUC)."
+                f"Guessing the likelier outcome by the model is right in {fit.accuracy:.1%} of these cases, against "
+                f"{totals.max() / totals.sum():.1%} for always guessing the commoner one. The model ranks an event "
+                f"above a non-event in {fit.auc:.0%} of pairs (AUC)."
             )
         if "trials" in design.sample.variables and fit.pearson_dispersion > 2 and not fit.robust_errors:
-            sentences.append("The rows vary more than independent trials would. Try --robust-errors hc1.")
+            sentences.append(
+                "The rows vary more than independent trials would, so the limits are too narrow. Use robust standard "
+                "errors (--robust-errors hc1)."
+            )
         return [*sentences, remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: BinomialFit) -> list[Section]:
@@ -127,17 +132,15 @@ class Binary(Generalized[BinomialFit]):
     def simulate(self, index: Floats, random: np.random.RandomState) -> Floats:
         return (random.uniform(size=len(index)) < self.family.link.mean(index)).astype(float)
 
+    def odds(self, design: Design) -> Subject:
+        return Subject(f"The odds of {self.outcome(design)} are", f"the chance of {self.outcome(design)}", log_unit=1.0)
+
     def _slope_sentences(self, design: Design, fit: BinomialFit) -> list[str]:
-        columns, outcome = self.term_columns(design, fit).tolist(), self.outcome(design)
+        columns, odds = self.term_columns(design, fit).tolist(), self.odds(design)
         if isinstance(fit, LogitFit):
-            return remarks.ratio_sentences(design, fit, columns, [f"The odds of {outcome} are"] * len(columns))
-        effects = marginal_effects(design, fit)
-        return [
-            f"The probability of {outcome} is on average {100 * abs(effect):.3g} points "
-            f"{'lower' if effect < 0 else 'higher'} for {name}: {change}."
-            for name, change, effect, p_value in zip(*(effects[key] for key in ("name", "change", "effect", "p_value")))
-            if p_value < fit.significance_level
-        ][: remarks.MOST_SLOPES_READ]
+            return Slopes(design, fit, columns, odds).significant()
+        chance = Subject(f"{capitalised(odds.name)} is on average", odds.name, unit=" percentage points")
+        return ProbabilitySlopes(design, fit, columns, chance).significant()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What can be called significant in a model: a whole term, or a variable with all the terms that it is in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ class Claim(NamedTuple):
     name: str
     p_value: float
     terms: Sequence[int]  # the places of its coefficients
+    factor: Factor | None = None  # where it is on all the terms of one X
 
 
 def claims(design: Design, fit: Inference, columns: Sequence[int]) -> list[Claim]:
@@ -35,15 +36,19 @@ def claims(design: Design, fit: Inference, columns: Sequence[int]) -> list[Claim
     for term in places:
         for variable in {each.variable for each in term if each.variable and not each.uses("lag")}:
             sharing[variable].append(term)
-    tested: list[tuple[str, list[int]]] = []
+    tested: list[tuple[str, list[int], Factor | None]] = []
     lower: set[Term] = set()
     for variable, terms in sharing.items():
         if below := {term for term in terms if any(_is_below(term, other) for other in terms)}:
             lower |= below
             together = [place for term in terms for place in places[term]]
-            tested.append((f"{design.frame.names[variable]} (all its terms together)", together))
-    tested += [(design.term_name(term), own) for term, own in places.items() if term not in lower]
-    return [Claim(name, _p_value(design, fit, own, {columns[place] for place in own}), own) for name, own in tested]
+            factor = next(base_and_power(each)[0] for each in terms[0] if each.variable == variable)
+            tested.append((f"{design.frame.names[variable]} (all its terms together)", together, factor))
+    tested += [(design.term_name(term), own, None) for term, own in places.items() if term not in lower]
+    return [
+        Claim(name, _p_value(design, fit, own, {columns[place] for place in own}), own, factor)
+        for name, own, factor in tested
+    ]
 
 
 def _p_value(design: Design, fit: Inference, own: list[int], columns: set[int]) -> float:
@@ -57,6 +62,13 @@ def _p_value(design: Design, fit: Inference, own: list[int], columns: set[int]) 
         return joint_test(fit, own).p_value
     each = np.eye(len(fit.dropped))[own]
     return f_p_value(fit.wald(each[1:] - each[0], np.zeros(len(own) - 1)), len(own) - 1, fit.df_inference)
+
+
+def lone_columns(design: Design) -> list[bool]:
+    """Which columns belong to a term that can change while all the others stay as they are."""
+    uses = Counter(at for factor in design.model.factors[1:] for at in set(factor.current_variables))
+    terms = (column.term for column in design.columns)
+    return [len(term) == 1 and all(uses[at] <= 1 for at in term[0].variables) for term in terms]
 
 
 def tangled_terms(design: Design, fit: Inference) -> list[Term]:

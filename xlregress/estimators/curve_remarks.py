@@ -11,6 +11,7 @@ from xlregress.stats.curve_fit import CurveFit
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import Fit, Limits, NewRows
 from xlregress.support.arrays import Floats
+from xlregress.support.phrases import amount, share
 
 MOST_CURVES = 12  # that are drawn, or put into words
 SMALL_TURN = 0.02  # of a curve's whole rise
@@ -68,8 +69,8 @@ def residual_plot(design: Design, fit: Fit, key: str = "residual") -> Plot:
 
 def accounts_for(design: Design, fit: CurveFit) -> str:
     return (
-        f"The fit accounts for {fit.r_square:.1%} of the variation of {design.y_name}, and is as flexible as a model "
-        f"with {fit.edf:.1f} coefficients."
+        f"The fit accounts for {share(fit.r_square)} of the variation of {design.y_name}, and is as flexible as a "
+        f"model with {fit.edf:.1f} coefficients."
     )
 
 
@@ -87,17 +88,22 @@ def course(grid: Floats, values: Floats, errors: Floats, has_dates: bool = False
     if has_dates:
         return f"{other} and then {last}" if len(turns) == 1 else f"{last}, {other}, and {last} again"
     digits = 1 - int(np.floor(np.log10(np.ptp(grid))))
-    places = [f"about {round(turn, digits) + 0.0:,.12g}" for turn in turns]
+    places = [f"about {_place(round(turn, digits), grid)}" for turn in turns]
     if len(turns) == 1:
         return f"{other} until {places[0]}, and then {last}"
     return f"{last} until {places[0]}, {other} until {places[1]}, and then {last} again"
+
+
+def _place(value: float, grid: Floats) -> str:
+    is_year = grid[0] >= 1500 and grid[-1] <= 2200
+    return f"{value:g}" if is_year else amount(value, 12)
 
 
 def _moves(values: Floats, errors: Floats) -> list[int]:
     """The places at which the curve starts, turns and ends, if it moves by more than its error and a small share."""
     # An end that is known only roughly must not hide the rest, so each point counts for what its error leaves sure.
     floors, ceilings = np.nan_to_num(values - errors, nan=-np.inf), np.nan_to_num(values + errors, nan=np.inf)
-    small = max(SMALL_TURN * (floors.max() - ceilings.min()), 1e-12 * np.abs(np.nan_to_num(values)).max())
+    small = max(SMALL_TURN * (floors.max() - ceilings.min()), 1e-14 * np.abs(np.nan_to_num(values)).max())
     turns: list[int] = []
     top = bottom = way = 0
     for at in range(len(values)):

@@ -8,11 +8,13 @@ from xlregress.design.matrix import Design
 from xlregress.estimators.base import Estimator
 from xlregress.estimators.curve_remarks import curve_plot, residual_plot
 from xlregress.estimators.section import Columns, Plot, Section, Trace
+from xlregress.estimators.sizes import subject_of
+from xlregress.estimators.slopes import Slopes
 from xlregress.options.declaring import number, option
 from xlregress.stats.deming import DemingFit
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import amount
+from xlregress.support.phrases import within_error
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Deming(Estimator[DemingFit]):
         if self.variance_ratio is None:
             notes.append(
                 "Y and X are taken to have errors of the same size, which suits two measurements in the same units. "
-                "The data cannot show whether they do; if not, give --variance-ratio."
+                "The data cannot show whether they do; if not, give the ratio of their variances "
+                "(--variance-ratio)."
             )
         if np.isnan(fit.standard_errors).any():
             notes.append("Without one of the rows the line has no direction, so it has no errors.")
@@ -52,10 +55,11 @@ class Deming(Estimator[DemingFit]):
         x, y, slope, line = design.names[0], design.y_name, fit.coefficients[1], _least_squares(design)
         if not line.p_values[1] < fit.significance_level and not line.exact:
             return [f"These data do not show that {y} and {x} are related (correlation {fit.correlation:.2f})."]
-        plain = amount(abs(line.coefficients[1]), 4)
+        subject = subject_of(design, "Allowing for error in both, {} is")
+        ours, plain = (within_error([each.coefficients[1]], each.standard_errors[1])[0] for each in (fit, line))
         sentences = [
-            f"Allowing for error in both, {y} is {amount(abs(slope), 4)} {'higher' if slope > 0 else 'lower'} where "
-            f"{x} is higher by 1. Least squares, which takes {x} as exact, gives {plain}."
+            *Slopes(design, fit, [-1, 0], subject).untested([1]),
+            f"The slope is {ours}. Least squares, which takes {x} as exact, gives {plain}.",
         ]
         if 0.5 < slope < 2 and np.isfinite(fit.lower).all():
             offset, scale = ("include" if fit.lower[at] <= at <= fit.upper[at] else "exclude" for at in (0, 1))

@@ -8,12 +8,12 @@ from xlregress.design.equation import linear_text
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
-from xlregress.estimators.robust_errors import sandwich_of
+from xlregress.estimators.robust_errors import FEWEST_CLUSTERS, sandwich_of
 from xlregress.estimators.section import Columns, Plot, Section, Trace
 from xlregress.stats.fixed_effects import FixedEffectsFit
 from xlregress.support.arrays import Ints
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import listed
+from xlregress.support.phrases import listed, quote, share
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class FixedEffects(Estimator[FixedEffectsFit]):
         notes = [f"Each of the {fit.groups:,} groups of {name} has its own level. F tests the slopes alone."]
         if design.options.estimator == "ols":
             notes.append(
-                "So many dummies would pass the limits of the input, so the fit is by --estimator fixed-effects. The "
+                "So many dummies would pass the limits of the input, so the fit is by fixed effects. The "
                 "slopes and their errors are the same as with dummies."
             )
         if dropped := [term for term, is_dropped in zip(self.term_names(design, fit), fit.dropped) if is_dropped]:
@@ -56,16 +56,19 @@ class FixedEffects(Estimator[FixedEffectsFit]):
         return [*notes, *remarks.robust_notes(design), *super().notes(design, fit)]
 
     def reading(self, design: Design, fit: FixedEffectsFit) -> list[str]:
-        columns = fit.term_columns.tolist()
-        slopes = [
-            remarks.slope_sentence(design, fit, each) for each in remarks.significant_slopes(design, fit, columns)
-        ]
-        return [
-            f"The slopes compare {design.sample.noun}s of the same {design.names[fit.absorbed]}, where the X "
-            f"account for {fit.within_r_square:.1%} of the variation of {design.y_name}.",
+        columns, name, noun = fit.term_columns.tolist(), design.names[fit.absorbed], design.sample.noun
+        slopes = remarks.linear_slopes(design, fit, columns)
+        sentences = [
+            f"The slopes compare {noun}s of the same {name}. Among such {noun}s the X account for "
+            f"{share(fit.within_r_square)} of the variation of {design.y_name}.",
             *remarks.findings(design, fit, columns, ("F test", fit.significance_f), slopes),
-            remarks.NO_CAUSE,
         ]
+        if not fit.robust_errors and fit.groups >= FEWEST_CLUSTERS:
+            sentences.append(
+                f"The limits take the {noun}s of each {name} as independent. If they follow each other in time, "
+                f"cluster the errors by {name} (--cluster {quote(name)})."
+            )
+        return [*sentences, remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: FixedEffectsFit) -> list[Section]:
         assert design.absorbed

@@ -15,6 +15,8 @@ from xlregress.estimators.base import Estimator
 from xlregress.estimators.generalized import CURVE_POINTS, glm_data
 from xlregress.estimators.outcomes import outcomes_of, with_outcomes
 from xlregress.estimators.section import Columns, Plot, Section, Trace
+from xlregress.estimators.sizes import Subject
+from xlregress.estimators.slopes import Slopes
 from xlregress.options.declaring import option, texts
 from xlregress.stats.levels import LevelsFit, MultinomialFit, OrderedFit
 from xlregress.stats.scoring import probability_errors
@@ -83,12 +85,12 @@ class Levels(Estimator[LevelsFit]):
     def notes(self, design: Design, fit: LevelsFit) -> list[str]:
         return [*super().notes(design, fit), *remarks.robust_notes(design), *remarks.dropped_notes(design, fit.basis)]
 
-    def reading_with(self, design: Design, fit: LevelsFit, subjects: list[str]) -> list[str]:
+    def reading_with(self, design: Design, fit: LevelsFit, subjects: Subject | list[Subject]) -> list[str]:
         columns = fit.term_columns.tolist()
-        slopes = remarks.ratio_sentences(design, fit, columns, subjects)
+        slopes = Slopes(design, fit, columns, subjects).significant()
         return [
             *remarks.likelihood_reading(design, fit, slopes, columns),
-            f"The likeliest level is the right one in {fit.accuracy:.1%} of the cases, against "
+            f"The likeliest level is the right one in {fit.accuracy:.1%} of these cases, against "
             f"{fit.totals.max() / fit.totals.sum():.1%} for always guessing the commonest.",
             remarks.NO_CAUSE,
         ]
@@ -135,8 +137,11 @@ class MultinomialLogit(Levels):
         return [base, *super().notes(design, fit)]
 
     def reading(self, design: Design, fit: LevelsFit) -> list[str]:
-        levels = self.term_labels(design, fit)["level"]
-        return self.reading_with(design, fit, [f"The odds of {each} against {_present(fit)[0]} are" for each in levels])
+        odds = (
+            f"{design.y_name} = {each} against {_present(fit)[0]}" for each in self.term_labels(design, fit)["level"]
+        )
+        subjects = [Subject(f"The odds of {each} are", f"the chance of {each}", log_unit=1.0) for each in odds]
+        return self.reading_with(design, fit, subjects)
 
 
 @dataclass(frozen=True)
@@ -164,7 +169,9 @@ class OrderedLogit(Levels):
         return [f"{order} A term such as a|b is the cut between two of them.", *super().notes(design, fit)]
 
     def reading(self, design: Design, fit: LevelsFit) -> list[str]:
-        return self.reading_with(design, fit, [f"The odds of a higher {design.y_name} are"] * len(fit.coefficients))
+        return self.reading_with(
+            design, fit, Subject(f"The odds of a higher {design.y_name} are", design.y_name, log_unit=1.0)
+        )
 
 
 def _present(fit: LevelsFit) -> list[str]:

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.polynomial import Polynomial
 
 from xlregress.design.matrix import Design
-from xlregress.estimators import remarks
+from xlregress.estimators.claims import lone_columns
 from xlregress.estimators.generalized import CURVE_POINTS
 from xlregress.estimators.section import Columns, Plot, Section, Trace
-from xlregress.stats.fit import Coefficients, Fit, Inference
+from xlregress.estimators.sizes import subject_of
+from xlregress.estimators.slopes import Slopes
+from xlregress.stats.fit import Coefficients, Fit
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.arrays import Mask
-from xlregress.support.phrases import amount
 
 # They ask for errors or limits of kinds that these fits do not have.
 OTHER_ERRORS = ("robust_errors", "cluster", "repeats")
@@ -24,27 +25,10 @@ def least_squares(design: Design) -> LeastSquares:
     return LeastSquares(design.y, design.x, design.constant, design.weights, design.options.confidence)
 
 
-def slope_sentences(design: Design, fit: Coefficients, subject: str, terms: Collection[int]) -> list[str]:
-    """On these terms. `subject`, such as "The median of {}", has a place for Y."""
-    response, sentences = design.model.response, []
-    columns = [term - fit.constant if term in terms else -1 for term in range(len(fit.coefficients))]
-    for slope in remarks.readable_slopes(design, fit, columns):
-        effect = fit.coefficients[slope.term] * slope.step
-        y, change = design.y_name, f"{amount(abs(effect))} {'lower' if effect < 0 else 'higher'} {slope.change}"
-        if response.function in ("ln", "log10") and response.inner:
-            log_ratio = effect if response.function == "ln" else effect * math.log(10)
-            y, change = response.inner.name(design.frame.names), remarks.ratio_phrase(log_ratio, slope.change)
-        same = f"the same {slope.change.replace(' than ', ' as ', 1)}"
-        sentences.append(f"{subject.format(y)} is {change if effect else same}.")
-    return sentences
-
-
-def tested_slopes(design: Design, fit: Inference, subject: str) -> list[str]:
-    """Which terms are significant, and what those say."""
-    columns = range(-design.constant, len(design.x))
-    clear = [each.term for each in remarks.significant_slopes(design, fit, columns)]
-    slopes = slope_sentences(design, fit, subject, clear)
-    return remarks.findings(design, fit, columns, remarks.wald_overall(fit, columns), slopes)
+def predicted_slopes(design: Design, fit: Coefficients, terms: Collection[int]) -> list[str]:
+    """On these terms of a fit that has no tests."""
+    columns = range(-fit.constant, len(design.x))
+    return Slopes(design, fit, columns, subject_of(design, "The predicted {} is")).untested(terms)
 
 
 def beside_least_squares(design: Design, fit: Coefficients) -> Section:
@@ -91,7 +75,7 @@ def partial_plots(design: Design, fit: Coefficients, name: str) -> list[Plot]:
     plots: list[Plot] = []
     centres = np.array([np.average(x, weights=design.weights) for x in design.x_values])
     at_centre = np.append(1.0, centres) if fit.constant else centres
-    for at, is_lone in enumerate(remarks.lone_columns(design)):
+    for at, is_lone in enumerate(lone_columns(design)):
         term, column, x = at + fit.constant, design.columns[at], design.x_values[at]
         if not is_lone or column.levels != (None,) or fit.dropped[term] or len(plots) == MOST_PARTIAL_PLOTS:
             continue

@@ -45,7 +45,7 @@ class Local(Estimator[LocalFit]):
         notes = super().notes(design, fit)
         if fit.is_chosen:
             notes.append(
-                f"The {self.width_name}, {fit.width:g}, has the least error when each row is left out in turn."
+                f"The {self.width_name}, {amount(fit.width, 6)}, has the least error when each row is left out in turn."
             )
             if fit.is_far.any():
                 notes.append(
@@ -63,7 +63,7 @@ class Local(Estimator[LocalFit]):
             notes.append(
                 f"For speed, neighbouring rows were pooled, which moves a fitted value by about {amount(gap, 1)}."
                 + (
-                    " For so many rows and X, s() terms or --estimator mars do better."
+                    " For so many rows and X, s() terms or MARS (--estimator mars) do better."
                     if gap > 0.05 * fit.standard_error
                     else ""
                 )
@@ -71,6 +71,11 @@ class Local(Estimator[LocalFit]):
         return notes
 
     def reading(self, design: Design, fit: LocalFit) -> list[str]:
+        if fit.cv_mse >= _left_out_error(LeastSquares(design.y, [], weights=design.weights)):
+            return [
+                f"The curve predicts a row that is left out no better than the mean of {design.y_name} does, so its "
+                "shape may all be chance."
+            ]
         # The turns that a curve takes to meet a few lonely rows are no finding.
         has_company = fit.leverage <= max(LONELY, np.quantile(fit.leverage, 0.9))
         grids = {at: curve_remarks.grid_over(x[has_company]) for at, x in enumerate(design.x_values)}
@@ -78,6 +83,7 @@ class Local(Estimator[LocalFit]):
             curve_remarks.accounts_for(design, fit),
             *curve_remarks.slice_sentences(design, fit, grids),
             *_against_a_line(design, fit),
+            *remarks.row_sentences(design, fit),
             "The limits allow for chance, but not for flattened bends. Beyond the data the curve says little.",
             remarks.NO_CAUSE,
         ]
@@ -88,9 +94,12 @@ class Local(Estimator[LocalFit]):
         return [*curves, curve_remarks.residual_plot(design, fit)]
 
 
+def _left_out_error(line: LeastSquares) -> float:
+    return float(np.average((line.residuals / line.one_minus_leverage) ** 2, weights=line.weights))
+
+
 def _against_a_line(design: Design, fit: LocalFit) -> list[str]:
-    line = LeastSquares(design.y, design.x, weights=design.weights)
-    straight = float(np.average((line.residuals / line.one_minus_leverage) ** 2, weights=design.weights))
+    straight = _left_out_error(LeastSquares(design.y, design.x, weights=design.weights))
     if not np.isfinite(straight + fit.cv_mse):
         return []
     verdict = "the curve earns its place" if fit.cv_mse < 0.9 * straight else "the curve gains little or nothing"

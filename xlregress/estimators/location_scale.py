@@ -7,6 +7,8 @@ from xlregress.design.smooth_terms import smooth_terms
 from xlregress.estimators import curve_remarks, remarks
 from xlregress.estimators.additive import Curves, WithCurves
 from xlregress.estimators.section import Plot, Section
+from xlregress.estimators.sizes import Subject
+from xlregress.estimators.slopes import Slopes
 from xlregress.stats.families import LOG
 from xlregress.stats.location_scale import LocationScaleFit
 from xlregress.support.phrases import amount
@@ -24,6 +26,11 @@ class LocationScale(WithCurves[LocationScaleFit]):
         return f"{super().equation(design, fit)}; {self.sum_of_terms('ln(SD)', design, fit.spread)}"
 
     def reading(self, design: Design, fit: LocationScaleFit) -> list[str]:
+        if len(wild := fit.is_wild.nonzero()[0]):
+            return [
+                f"{remarks.outlier_phrase(design, wild)}, and distorts both the mean and the spread. No estimate here "
+                f"is a finding until you correct or exclude {remarks.it_or_them(wild)}."
+            ]
         columns, sds = fit.columns.tolist(), fit.predicted_sd
         return [
             curve_remarks.accounts_for(design, fit),
@@ -31,7 +38,7 @@ class LocationScale(WithCurves[LocationScaleFit]):
             f"The fitted standard deviation (SD) of {design.y_name} runs from {amount(sds.min())} to "
             f"{amount(sds.max())}. Rows with a small one count for more, and get narrower forecast limits.",
             *self._spread(design, fit).sentences(),
-            *remarks.ratio_sentences(design, fit.spread, columns, ["The SD is"] * len(columns)),
+            *Slopes(design, fit.spread, columns, Subject("The SD is", "the SD", log_unit=1.0)).significant(),
             remarks.NO_CAUSE,
         ]
 

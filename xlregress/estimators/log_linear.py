@@ -9,11 +9,17 @@ from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.generalized import Generalized, glm_data, is_no_count, refuse_values
 from xlregress.estimators.section import Plot, Trace
+from xlregress.estimators.sizes import Subject
+from xlregress.estimators.slopes import Slopes
 from xlregress.options.roles import Role
 from xlregress.stats import families
 from xlregress.stats.log_linear import GammaFit, LogLinearFit, NegativeBinomialFit, PoissonFit
 from xlregress.support.arrays import Floats
 from xlregress.support.phrases import amount
+
+
+def rate_subject(name: str) -> Subject:
+    return Subject(f"{name} is on average", name, log_unit=1.0)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class LogLinear(Generalized[LogLinearFit]):
 
     def reading(self, design: Design, fit: LogLinearFit) -> list[str]:
         columns = self.term_columns(design, fit).tolist()
-        slopes = remarks.ratio_sentences(design, fit, columns, [f"{self._rate(design)} is on average"] * len(columns))
+        slopes = Slopes(design, fit, columns, rate_subject(self._rate(design))).significant()
         return [*self.reading_with(design, fit, slopes), *self.cautions(fit), remarks.NO_CAUSE]
 
     def cautions(self, fit: LogLinearFit) -> list[str]:
@@ -67,7 +73,7 @@ class Poisson(LogLinear):
         dispersion = amount(fit.value("model", "dispersion"), 2)
         return [
             f"The counts vary {dispersion} times as much as Poisson counts would, so the errors and "
-            "p-values are too small. Try --estimator negative-binomial."
+            "p-values are too small. Try negative binomial regression (--estimator negative-binomial)."
         ]
 
     def simulate(self, index: Floats, random: np.random.RandomState) -> Floats:
@@ -82,7 +88,10 @@ class NegativeBinomial(LogLinear):
     def cautions(self, fit: LogLinearFit) -> list[str]:
         if fit.value("model", "overdispersion_p") < fit.significance_level:
             return ["The counts vary more than Poisson counts would, and the errors allow for that."]
-        return ["The counts vary little more than Poisson counts would, so --estimator poisson would do as well."]
+        return [
+            "The counts vary little more than Poisson counts would, so Poisson regression (--estimator poisson) would "
+            "do as well."
+        ]
 
 
 @dataclass(frozen=True)

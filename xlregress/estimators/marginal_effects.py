@@ -11,6 +11,7 @@ from xlregress.design.factor import Factor, variable
 from xlregress.design.matrix import Design
 from xlregress.design.operations import STEPS
 from xlregress.estimators.section import Columns, from_records
+from xlregress.estimators.slopes import Change, Held, Slopes
 from xlregress.stats import distributions
 from xlregress.stats.glm import GlmFit
 from xlregress.support.arrays import Floats, ratio
@@ -34,6 +35,30 @@ def marginal_effects(design: Design, fit: GlmFit) -> Columns:
         with suppress(InputError):  # as for the root of 0
             records.append({"name": change.name, "change": change.words, **_effect(design, fit, change)})
     return from_records(records) or {key: [] for key in ("name", "change", "effect", "p_value")}
+
+
+class ProbabilitySlopes(Slopes):
+    """In percentage points, for a fit whose coefficients have no reading of their own."""
+
+    fit: GlmFit
+
+    def measure(self, term: int, change: Change, held: Held | None) -> tuple[float, float]:
+        design, factor, ones = self.design, change.factor, np.ones(len(self.design.frame))
+        fixed = {held.factor: held.value * ones} if held else {}
+        values = design.frame.values_and_levels(factor)[0]
+        width: Floats | float = 1.0
+        if change.level is not None:
+            low, high = design.levels[factor][0] * ones, change.level * ones
+        elif self.is_grouping(factor):
+            low, high = 0 * ones, ones
+        else:
+            low, high = _just_around(fixed.get(factor, values), values[design.used])
+            width = (high - low)[design.used] / change.step
+        try:
+            found = _effect(design, self.fit, _Change("", "", fixed | {factor: low}, fixed | {factor: high}, width))
+        except InputError:  # as for the root of 0
+            return np.nan, np.nan
+        return 100 * found["effect"], 100 * found["standard_error"]
 
 
 def _parts(design: Design, factor: Factor) -> Iterator[Factor]:
@@ -62,9 +87,13 @@ def _changes(design: Design) -> Iterator[_Change]:
             # The comparisons keep their values, or a row at a threshold would have an endless slope.
             jumps = (each for each in parts if each.function and part.variable in each.variables)
             held = {each: frame.values_and_levels(each)[0] for each in jumps}
-            step = 1e-5 * np.minimum(np.nanstd(used) or 1.0, np.where(values > 0, 1e2 * values, np.inf))
-            low, high = values - step, values + step
+            low, high = _just_around(values, used)
             yield _Change(name, "per unit", held | {part: low}, held | {part: high}, (high - low)[design.used])
+
+
+def _just_around(values: Floats, used: Floats) -> tuple[Floats, Floats]:
+    step = 1e-5 * np.minimum(np.nanstd(used) or 1.0, np.where(values > 0, 1e2 * values, np.inf))
+    return values - step, values + step
 
 
 def _effect(design: Design, fit: GlmFit, change: _Change) -> dict[str, float]:

@@ -43,6 +43,10 @@ class Mars(Estimator[MarsFit]):
         None, whole(1, 5), "Most X in a term", "1 for no products. By default 1 or 2, by cross-validation."
     )
 
+    @property
+    def is_random(self) -> bool:  # type: ignore[override]
+        return not (self.max_terms and self.interactions)
+
     def estimate(self, design: Design) -> MarsFit:
         rows = len(design.y_values)
         if not design.x:
@@ -65,7 +69,7 @@ class Mars(Estimator[MarsFit]):
 
     def equation(self, design: Design, fit: MarsFit) -> str:
         names = ["", *self.term_names(design, fit)[1:]]
-        return linear_text(design.y_name, names, fit.coefficients.tolist(), EQUATION_DIGITS)
+        return linear_text(design.y_name, names, fit.coefficients.tolist(), 17 if fit.origin else EQUATION_DIGITS)
 
     def further_results(self, design: Design, fit: MarsFit) -> dict[str, Any]:
         return {"selected": list(_used_terms(design, fit))}
@@ -78,7 +82,9 @@ class Mars(Estimator[MarsFit]):
                 "those others. Check that it is no typo, and no code for a missing value."
             )
         if fit.basis_functions + 1 >= fit.max_terms >= (self.max_terms or LIMITS[-1]):
-            notes.append(f"Nearly all of the {fit.max_terms} terms were kept, so a higher --max-terms may fit better.")
+            notes.append(
+                f"Nearly all of the {fit.max_terms} terms were kept, so a higher limit (--max-terms) may fit better."
+            )
         return notes
 
     def result_notes(self, design: Design, fit: MarsFit) -> list[str]:
@@ -104,7 +110,7 @@ class Mars(Estimator[MarsFit]):
             sentences.append(f"Some slopes depend on other X: {listed(pairs)}.")
         if any(hinge.side for each in fit.products for hinge in each):
             sentences.append("Each MAX(0, …) in the equation is 0 on one side of a bend, and a line on the other.")
-        return [*sentences, remarks.NO_CAUSE]
+        return [*sentences, *remarks.row_sentences(design, fit), remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: MarsFit) -> list[Section]:
         used = _used_terms(design, fit)

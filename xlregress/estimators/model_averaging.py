@@ -8,8 +8,9 @@ from xlregress.design.matrix import Design
 from xlregress.estimators import lines, remarks
 from xlregress.estimators.base import Estimator
 from xlregress.estimators.section import Columns, Plot, Section, Trace
+from xlregress.estimators.slopes import MOST_SLOPES_READ
 from xlregress.stats.model_averaging import CHAIN_STEPS, MOST_SOLVED, AveragedFit
-from xlregress.support.phrases import listed
+from xlregress.support.phrases import listed, share
 
 BEST_MODELS = 10
 LIKELY, UNLIKELY = 0.75, 0.25
@@ -19,6 +20,7 @@ LIKELY, UNLIKELY = 0.75, 0.25
 class ModelAveraging(Estimator[AveragedFit]):
     title = "Bayesian model averaging"
     fit_type = AveragedFit
+    is_random = True
     declines = ("constant_zero", *lines.OTHER_ERRORS)
 
     def estimate(self, design: Design) -> AveragedFit:
@@ -31,7 +33,7 @@ class ModelAveraging(Estimator[AveragedFit]):
         if fit.is_sampled:
             notes.append(
                 f"There are too many models to try them all, so a random walk of {CHAIN_STEPS:,} steps sampled them. "
-                f"Another --seed than {design.options.seed} shows how much the results owe to chance."
+                "Another seed (--seed) shows how much the results owe to chance."
             )
         elif fit.models > MOST_SOLVED:
             notes.append(
@@ -43,7 +45,7 @@ class ModelAveraging(Estimator[AveragedFit]):
         ((columns, probability, _),) = fit.best_models(1)
         sentences = [
             f"Each coefficient is an average over {fit.models:,} models, weighted by their probabilities, and counts "
-            f"as 0 where its term is left out. Together they account for {fit.r_square:.1%} of the variation of "
+            f"as 0 where its term is left out. Together they account for {share(fit.r_square)} of the variation of "
             f"{design.y_name}.",
             f"The most probable model, at {probability:.1%}, has {listed(_terms(design, columns)) or 'no X'}.",
         ]
@@ -56,7 +58,7 @@ class ModelAveraging(Estimator[AveragedFit]):
         return [
             *sentences,
             *(f"The data {verdict} including {listed(names)}." for verdict, names in verdicts.items()),
-            *lines.slope_sentences(design, fit, "The predicted {}", (fit.inclusion_probabilities > 0.5).nonzero()[0]),
+            *lines.predicted_slopes(design, fit, (fit.inclusion_probabilities >= LIKELY).nonzero()[0]),
             "Each term began with a probability of 50%, and X that are alike share theirs. These probabilities take "
             "the place of p-values.",
             remarks.NO_CAUSE,
@@ -74,7 +76,7 @@ class ModelAveraging(Estimator[AveragedFit]):
         return [models, lines.beside_least_squares(design, fit)]
 
     def plots(self, design: Design, fit: AveragedFit) -> list[Plot]:
-        ranking, named = _ranking(design, fit), remarks.MOST_SLOPES_READ - 1
+        ranking, named = _ranking(design, fit), MOST_SLOPES_READ - 1
         ranks, chances = np.arange(1, len(ranking) + 1, dtype=np.float64), np.array([chance for _, chance in ranking])
         traces = [Trace(name, ranks[[at]], chances[[at]]) for at, (name, _) in enumerate(ranking[:named])]
         traces.append(Trace(ranking[-1][0] if len(ranking) == named + 1 else "Others", ranks[named:], chances[named:]))

@@ -17,7 +17,7 @@ from xlregress.stats.least_squares import LeastSquares
 from xlregress.stats.nonlinear import NonlinearFit
 from xlregress.support.arrays import Ints
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import amount, listed, quote
+from xlregress.support.phrases import amount, listed, quote, share
 
 FEW_RUNS = -2.33  # the runs test's z, at 1%
 
@@ -26,6 +26,7 @@ FEW_RUNS = -2.33  # the runs test's z, at 1%
 class Nonlinear(Estimator[NonlinearFit]):
     title = "Nonlinear least squares"
     fit_type = NonlinearFit
+    is_random = True
     needs_rows_for_each_term = False
     declines = ("constant_zero", "degree", "select", "max_vif", "max_correlation", "robust_errors", "cluster")
 
@@ -80,7 +81,7 @@ class Nonlinear(Estimator[NonlinearFit]):
             values = ",".join(f"{name}={value:.6g}" for name, value in zip(fit.curve.parameters, better[0]))
             notes.append(
                 f"This is only the minimum near the starting values. The residual sum of squares falls from "
-                f"{fit.deviance:.6g} to {better[1]:.6g} with --start {values}."
+                f"{amount(fit.deviance, 6)} to {amount(better[1], 6)} if the search starts at {values}."
             )
         if fit.is_exact:
             notes.append("The curve passes through every point but for rounding, so its errors and tests say nothing.")
@@ -88,12 +89,12 @@ class Nonlinear(Estimator[NonlinearFit]):
 
     def reading(self, design: Design, fit: NonlinearFit) -> list[str]:
         y, line = design.y_name, LeastSquares(design.y, design.x, weights=design.weights)
-        share = (
-            f"accounts for {fit.r_square:.1%} of the variation of {y}" if fit.r_square > 0 else "fits worse than a mean"
-        )
+        fits = f"accounts for {share(fit.r_square)} of the variation of {y}"
+        verdict = "" if fit.standard_error < line.standard_error else ", so the curve gains nothing"
         sentences = [
-            f"The curve {y} = {self._curve(design).text()} {share}. It misses by {amount(fit.standard_error)} on a "
-            f"typical row, against {amount(line.standard_error)} for a straight line."
+            f"The curve {y} = {self._curve(design).text()} {fits if fit.r_square > 0 else 'fits worse than a mean'}. "
+            f"It misses by {amount(fit.standard_error)} on a typical row, against {amount(line.standard_error)} for a "
+            f"straight line{verdict}."
         ]
         if vague := [name for name, p in zip(fit.curve.parameters, fit.p_values) if p >= fit.significance_level]:
             sentences.append(f"The limits of {listed(vague)} include 0, so these data say little about that part.")

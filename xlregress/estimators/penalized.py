@@ -11,7 +11,7 @@ from xlregress.estimators.shrinking import CURVE_LABELS, Shrinking, folds_of, la
 from xlregress.options.declaring import number, option
 from xlregress.stats.penalized import PenalizedFit
 from xlregress.support.arrays import Ints
-from xlregress.support.phrases import listed
+from xlregress.support.phrases import amount, listed
 
 L1_RATIOS = (0.1, 0.5, 0.9)
 CURVE_ROWS, PATH_COLUMNS = 12, 5
@@ -36,15 +36,19 @@ class Penalized(Shrinking[PenalizedFit]):
 
     def reading(self, design: Design, fit: PenalizedFit) -> list[str]:
         folds, best = self.by_folds(design, fit), fit.penalties[fit.curve.best]
+        penalty = amount(fit.penalty, 4)
         if self.penalty is not None:
-            sentences = [f"The penalty is {fit.penalty:.4g}, as given. The least error in {folds} is at {best:.4g}."]
+            sentences = [f"The penalty is {penalty}, as given. The least error in {folds} is at {amount(best, 4)}."]
         else:
             ratio = f", with an L1 ratio of {fit.l1_ratio:g}," if len(self.l1_ratios) > 1 else ""
-            sentences = [f"A penalty of {fit.penalty:.4g}{ratio} has the least error in {folds}."]
+            sentences = [f"A penalty of {penalty}{ratio} has the least error in {folds}."]
             if fit.chosen == len(fit.penalties) - 1:
                 sentences.append("It is the smallest that was tried, so these data gain little from shrinking.")
         if fit.curve.simplest < min(fit.chosen, fit.curve.best):
-            sentences.append(f"A simpler fit, with --penalty {fit.penalty_1se:.4g}, is within one error of the best.")
+            sentences.append(
+                f"A simpler fit, with a penalty of {amount(fit.penalty_1se, 4)} (--penalty {fit.penalty_1se:.4g}), "
+                "predicts about as well."
+            )
         return self.reading_with(design, fit, [*sentences, *self._selection(design, fit)])
 
     def sections(self, design: Design, fit: PenalizedFit) -> list[Section]:
@@ -78,7 +82,7 @@ class Penalized(Shrinking[PenalizedFit]):
             return ["It keeps every X."]
         return [
             f"It keeps {len(kept):,} of the {len(design.x):,} X: {listed(kept)}. A coefficient of 0 does not show that "
-            "an X is unrelated to Y, for of X that are alike one may stand for the others."
+            "an X is unrelated to Y: where X are alike, one may stand for the others."
         ]
 
 

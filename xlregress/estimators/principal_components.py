@@ -35,7 +35,7 @@ class PrincipalComponents(Shrinking[ComponentsFit]):
             f"of the variance of the standardised X. The least error in {self.by_folds(design, fit)} is with {best}."
         ]
         if fit.curve.simplest < min(fit.chosen, fit.curve.best):
-            sentences.append(f"A simpler fit, with {simplest}, is within one error of the best.")
+            sentences.append(f"A simpler fit, with {simplest}, predicts about as well.")
         if fit.components == len(design.x):
             sentences.append("With every component, the coefficients are those of least squares.")
         return self.reading_with(design, fit, sentences)

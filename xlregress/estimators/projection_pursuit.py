@@ -12,13 +12,14 @@ from xlregress.estimators.base import EQUATION_DIGITS, Estimator
 from xlregress.estimators.section import Columns, Plot, Section, Trace
 from xlregress.options.declaring import option, whole
 from xlregress.stats import distributions
-from xlregress.stats.fit import Limits
-from xlregress.stats.projection_pursuit import ProjectionPursuitFit
+from xlregress.stats.exact.double_double import DoubleDouble
+from xlregress.stats.fit import Limits, NewRows
+from xlregress.stats.projection_pursuit import MOST_TRIAL_ROWS, ProjectionPursuitFit
 from xlregress.support.arrays import Floats
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import listed
 
-MOST_X = 50
+MOST_X, MOST_X_READ = 50, 3
 NOTABLE_WEIGHT = 0.25  # of the largest
 
 
@@ -26,6 +27,7 @@ NOTABLE_WEIGHT = 0.25  # of the largest
 class ProjectionPursuit(Estimator[ProjectionPursuitFit]):
     title = "Projection pursuit"
     fit_type = ProjectionPursuitFit
+    is_random = True
     declines = ("constant_zero",)
 
     indices: int | None = option(
@@ -56,15 +58,21 @@ class ProjectionPursuit(Estimator[ProjectionPursuitFit]):
         chosen = [] if self.indices else [f"The number of indices, {fit.indices}, was chosen by BIC."]
         return [
             *chosen,
-            "The search has random starts. If another --seed gives other indices, the data do not fix them.",
+            "The search has random starts. If another seed (--seed) gives other indices, the data do not fix them.",
         ]
 
     def reading(self, design: Design, fit: ProjectionPursuitFit) -> list[str]:
         sentences = [curve_remarks.accounts_for(design, fit)]
         if not fit.beats_the_mean:
             return [*sentences, f"By BIC it does no better than the mean of {design.y_name}, so it may all be chance."]
+        sentences += curve_remarks.slice_sentences(design, fit, _grids(design, fit))
         for at, (name, weights) in enumerate(zip(_names(fit), fit.standardised_directions)):
             order = np.argsort(-np.abs(weights), kind="stable")
+            if _has_two_values(design.x_values[order[0]]):
+                sentences.append(
+                    f"{name} chiefly parts the rows by {design.names[order[0]]}, so each part has a curve of its own."
+                )
+                continue
             notable = order[np.abs(weights[order]) >= NOTABLE_WEIGHT * np.abs(weights).max()]
             high, low = (listed(design.names[c] for c in notable if sign * weights[c] > 0) for sign in (1, -1))
             _, grid, values, errors = _curve(design, fit, at)
@@ -73,7 +81,7 @@ class ProjectionPursuit(Estimator[ProjectionPursuitFit]):
                 f"{name} is a weighted sum of the X, which chiefly rises with {high}{falls}. "
                 f"As it grows, {design.y_name} {curve_remarks.course(grid, values, errors)}."
             )
-        return [*sentences, remarks.NO_CAUSE]
+        return [*sentences, *remarks.row_sentences(design, fit), remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: ProjectionPursuitFit) -> list[Section]:
         weights: Columns = {
@@ -102,11 +110,30 @@ class ProjectionPursuit(Estimator[ProjectionPursuitFit]):
             )
             title = f"{design.y_name} by {name} ({fit.index.curve_edf(at):.1f} effective df)"
             plots.append(Plot(title, name, design.y_name, [rows, *curve]))
-        return [*plots, curve_remarks.residual_plot(design, fit)]
+        slices = [curve_remarks.slice_plot(design, fit, at, grid) for at, grid in _grids(design, fit).items()]
+        return [*plots, *slices[:1], curve_remarks.residual_plot(design, fit), *slices[1:]]
 
 
 def _names(fit: ProjectionPursuitFit) -> list[str]:
     return [f"Index {number + 1}" for number in range(fit.indices)]
+
+
+def _has_two_values(x: Floats) -> bool:
+    return bool(((x == x.min()) | (x == x.max())).all())
+
+
+def _grids(design: Design, fit: ProjectionPursuitFit) -> dict[int, Floats]:
+    """For the few X of numbers that move the prediction most, in that order. With one X, the index is that X."""
+    rows = slice(None, None, fit.observations // MOST_TRIAL_ROWS + 1)
+    x, moves = [each.take(rows) for each in design.x], {}
+    for at, values in enumerate(design.x_values):
+        if len(x) > 1 and not _has_two_values(values):
+            level = DoubleDouble(np.full_like(values[rows], np.median(values)))
+            levelled = NewRows([*x[:at], level, *x[at + 1 :]], len(level.high))
+            moves[at] = float(np.abs(fit.expected(levelled) - fit.predicted[rows]).mean())
+    largest = sorted(moves, key=moves.__getitem__, reverse=True)[:MOST_X_READ]
+    notable = [at for at in largest if moves[at] >= NOTABLE_WEIGHT * moves[largest[0]]]
+    return {at: curve_remarks.grid_over(design.x_values[at]) for at in notable}
 
 
 def _curve(design: Design, fit: ProjectionPursuitFit, at: int) -> tuple[Floats, Floats, Floats, Floats]:

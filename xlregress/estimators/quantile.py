@@ -74,10 +74,10 @@ class Quantile(Estimator[QuantileFit]):
         ]
         if design.x:
             sentences.append(
-                f"Its loss is {fit.pseudo_r_square:.1%} less than that of "
-                f"{f'one {name} for all' if design.constant else 'predicting 0'} (pseudo R Square)."
+                f"It misses by {fit.pseudo_r_square:.1%} less than "
+                f"{f'one {name} for all rows' if design.constant else 'predicting 0'} would (pseudo R Square)."
             )
-        return [*sentences, *lines.tested_slopes(design, fit, f"The {name} of {{}}"), remarks.NO_CAUSE]
+        return [*sentences, *remarks.linear_findings(design, fit, f"The {name} of {{}} is"), remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: QuantileFit) -> list[Section]:
         columns = {f"quantile_{each.quantile:g}": each.coefficients for each in _across(fit)}

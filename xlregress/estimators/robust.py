@@ -8,6 +8,7 @@ import numpy as np
 from xlregress.design.matrix import Design
 from xlregress.estimators import lines, remarks
 from xlregress.estimators.base import Estimator
+from xlregress.estimators.row_names import named_rows, row_labels
 from xlregress.estimators.section import Columns, Plot, Section, Trace
 from xlregress.options.declaring import number, option
 from xlregress.stats.basis import Basis
@@ -41,12 +42,15 @@ class Robust(Estimator[MFit]):
                 "have no weight, and there are no standard errors."
             )
         elif np.isnan(fit.error_root).any():
-            notes.append("So few rows are near the line that there are no standard errors. Try a larger --tuning.")
+            notes.append(
+                "So few rows are near the line that there are no standard errors. Try a larger tuning constant "
+                "(--tuning)."
+            )
         leverage = fit.basis.leverage
         is_far = (leverage > max(FAR_LEVERAGE, 2 * leverage.mean())) & (leverage < 1) & (fit.weights >= 0.5)
         if is_far.any():
             notes.append(
-                f"The X are far from the rest in {design.name_rows(is_far.nonzero()[0], with_labels=True)}. This fit "
+                f"The X are far from the rest in {named_rows(design, is_far.nonzero()[0])}. This fit "
                 "resists wild Y, but a wild X can still pull the line to itself. Check such X."
             )
         return notes
@@ -55,22 +59,23 @@ class Robust(Estimator[MFit]):
         noun = design.sample.noun
         sentences = [f"No {noun} is so far from the line as to get less than half weight."]
         if fit.weighted_down:
-            rows = design.name_rows((fit.weights < 0.5).nonzero()[0], with_labels=True)
+            rows = named_rows(design, (fit.weights < 0.5).nonzero()[0])
             sentences = [
                 f"The line follows the bulk of the data. It gives less than half weight to {fit.weighted_down:,} of "
-                f"the {fit.observations:,} {noun}s: {rows}. Look at why such a {noun} differs."
+                f"the {fit.observations:,} {noun}s: {rows}. Check "
+                f"{'it' if fit.weighted_down == 1 else 'the furthest of them'}."
             ]
         if fit.scale:
             sentences.append(
                 f"Most {noun}s scatter about the line with a standard deviation of about {amount(fit.scale)}"
                 f"{'' if design.weights is None else ', for a given weight of 1'}."
             )
-        sentences += lines.tested_slopes(design, fit, "The typical {}")
+        sentences += remarks.linear_findings(design, fit, "The typical {} is")
         return [*sentences, *self._contrast(design, fit), remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: MFit) -> list[Section]:
         rows = _lightest(fit)
-        labels = design.sample.labels(design.used.nonzero()[0][rows])
+        labels = row_labels(design, rows)
         columns: Columns = {
             "row": design.rows[rows],
             **({"label": labels} if labels else {}),
@@ -93,8 +98,9 @@ class Robust(Estimator[MFit]):
         ]
 
     def _contrast(self, design: Design, fit: MFit) -> list[str]:
+        names = ["the intercept", *design.names] if design.constant else design.names
         shifts = np.abs(ratios(lines.least_squares(design).coefficients - fit.coefficients, fit.standard_errors))
-        if moved := [name for name, shift in zip(design.coefficient_names, shifts) if shift > 1]:
+        if moved := [name for name, shift in zip(names, shifts) if shift > 1]:
             return [f"Least squares differs from this fit by more than a standard error for {listed(moved)}."]
         return [] if np.isnan(shifts).all() else ["Least squares gives much the same line, within a standard error."]
 

@@ -10,6 +10,7 @@ from xlregress.support.errors import InputError
 from xlregress.support.phrases import counted, listed
 
 FEW_CLUSTERS = 30
+FEWEST_CLUSTERS = 10  # for which clustering is advised
 
 
 def sandwich_of(design: Design) -> Sandwich | None:

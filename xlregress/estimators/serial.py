@@ -1,5 +1,6 @@
 """Lines through a time series whose errors remember the past: in their level, or in their size."""
 
+import math
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,11 +17,12 @@ from xlregress.estimators.time_axis import TimeAxis
 from xlregress.options.declaring import option, whole
 from xlregress.stats.basis import Basis
 from xlregress.stats.garch import GarchFit
+from xlregress.stats.hypothesis_tests import likelihood_ratio_test
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.stats.prais_winsten import PraisWinstenFit
 from xlregress.stats.serial import Ordering, SerialErrors
 from xlregress.support.arrays import Ints
-from xlregress.support.phrases import counted, listed
+from xlregress.support.phrases import amount, counted, listed, within_error
 
 S = TypeVar("S", bound=SerialErrors)
 NEAR_RANDOM_WALK, SOUND_GARCH_ROWS = 0.95, 250
@@ -59,12 +61,19 @@ class PraisWinsten(Serial[PraisWinstenFit]):
         return PraisWinstenFit(design.y, basis, ordering_of(design), design.options.confidence)
 
     def reading(self, design: Design, fit: PraisWinstenFit) -> list[str]:
-        sentences = [
-            f"Each period's error is {fit.rho:.3g} times the one before, plus a new shock (rho; its standard error is "
-            f"{fit.rho_standard_error:.2g}). The coefficients, their errors and the forecasts allow for that.",
-            f"Durbin-Watson goes from {fit.durbin_watson_before:.2f} under least squares to "
-            f"{fit.durbin_watson_after:.2f}; near 2, no likeness between neighbours is left.",
-        ]
+        rho, error = within_error([fit.rho, fit.rho_standard_error], fit.rho_standard_error)
+        if abs(fit.rho) < fit.critical_value * fit.rho_standard_error:
+            sentences = [
+                f"These data do not show that an error carries over to the next period (rho {rho}, standard error "
+                f"{error}), so least squares would do about as well."
+            ]
+        else:
+            sentences = [
+                f"Each period's error is about {rho} times the one before, plus a new shock (rho; its standard error "
+                f"is {error}). The coefficients, their errors and the forecasts allow for that.",
+                f"Durbin-Watson goes from {fit.durbin_watson_before:.2f} under least squares to "
+                f"{fit.durbin_watson_after:.2f}, where 2 would mean that no likeness between neighbours is left.",
+            ]
         if fit.rho > NEAR_RANDOM_WALK:
             sentences.append(
                 "Rho is near 1, so the errors may wander without ever returning, and the p-values may mislead. "
@@ -118,12 +127,12 @@ class Garch(Serial[GarchFit]):
         return np.append(np.arange(len(fit.line)) - design.constant, np.full(len(self._variance_names), -1))
 
     def equation(self, design: Design, fit: GarchFit) -> str:
-        parts = [f"{fit.omega:.{EQUATION_DIGITS}g}"]
-        for name, weights in (("error[t-{}]^2", fit.alphas), ("variance[t-{}]", fit.betas)):
-            parts += [f"{weight:.{EQUATION_DIGITS}g} × {name.format(lag)}" for lag, weight in enumerate(weights, 1)]
+        parts = [f"error[t-{lag + 1}]^2" for lag in range(self.arch)]
+        parts += [f"variance[t-{lag + 1}]" for lag in range(self.garch)]
+        variance = linear_text("variance[t]", ["", *parts], [fit.omega, *fit.alphas, *fit.betas], EQUATION_DIGITS)
         names = ["", *design.names] if design.constant else design.names
         line = linear_text(design.y_name, names, fit.line.tolist(), EQUATION_DIGITS)
-        return f"{line}; variance[t] = {' + '.join(parts)}"
+        return f"{line}; {variance}"
 
     def notes(self, design: Design, fit: GarchFit) -> list[str]:
         notes, gaps = super().notes(design, fit), fit.ordering.gaps
@@ -136,13 +145,16 @@ class Garch(Serial[GarchFit]):
         return notes
 
     def reading(self, design: Design, fit: GarchFit) -> list[str]:
-        if not fit.persistence:
-            variance = "The size of one error tells nothing of the next, so least squares would do as well."
+        if not fit.alphas.any() or not _beats_equal_variance(design, fit):
+            variance = (
+                "These data do not show that the size of one error tells anything of the next, so least squares would "
+                "do about as well."
+            )
         elif fit.persistence < 1:
             variance = (
-                f"After a large error the variance rises, and half of the rise fades in about {fit.half_life:.3g} "
+                f"After a large error the variance rises, and half of the rise fades in about {amount(fit.half_life)} "
                 f"periods (persistence {fit.persistence:.3g}). The errors' standard deviation is "
-                f"{fit.long_run_variance**0.5:.4g} in the long run."
+                f"{amount(fit.long_run_variance**0.5)} in the long run."
             )
         else:
             variance = (
@@ -166,3 +178,10 @@ class Garch(Serial[GarchFit]):
     def _variance_names(self) -> list[str]:
         orders = {"omega": 1, "alpha": self.arch, "beta": self.garch}
         return [f"{name}{lag + 1}" if order > 1 else name for name, order in orders.items() for lag in range(order)]
+
+
+def _beats_equal_variance(design: Design, fit: GarchFit) -> bool:
+    """By the likelihood ratio, since the test of a single alpha is weak near its bound."""
+    variance = LeastSquares(design.y, design.x, design.constant).ss_residual / fit.observations
+    gain = fit.log_likelihood + fit.observations * (math.log(2 * math.pi * variance) + 1) / 2
+    return likelihood_ratio_test(gain, len(fit.alphas) + len(fit.betas)).p_value < fit.significance_level

@@ -9,9 +9,10 @@ from xlregress.design.matrix import Design
 from xlregress.estimators import lines, remarks
 from xlregress.estimators.base import Estimator
 from xlregress.estimators.section import Plot, Section, Trace
+from xlregress.estimators.slopes import MOST_SLOPES_READ
 from xlregress.stats.tuned import TunedFit, random_folds
 from xlregress.support.arrays import Floats, Ints
-from xlregress.support.phrases import amount, listed
+from xlregress.support.phrases import amount, listed, share
 
 T = TypeVar("T", bound=TunedFit)
 MOST_PATHS = 6
@@ -31,7 +32,7 @@ def largest_first(fit: TunedFit) -> Ints:
 class Shrinking(Estimator[T]):
     declines = ("constant_zero", *lines.OTHER_ERRORS)
     needs_rows_for_each_term = False
-    uses_folds = True
+    uses_folds = is_random = True
 
     def notes(self, design: Design, fit: T) -> list[str]:
         notes = super().notes(design, fit)
@@ -40,19 +41,21 @@ class Shrinking(Estimator[T]):
         if design.levels:
             notes.append("Each level is shrunk as an X of its own, so the fit depends a little on the base level.")
         if design.sample.timeline:
-            notes.append("The folds ignore the order of time. For an honest error, --holdout the last rows.")
+            notes.append("The folds ignore the order of time. For an honest error, hold out the last rows (--holdout).")
         return notes
 
     def reading_with(self, design: Design, fit: T, setting: list[str]) -> list[str]:
         """`setting` says how far the slopes were shrunk, and why."""
-        unseen = f"{fit.cv_r_square:.1%}" if fit.cv_r_square > 0 else "none of it"
-        largest = [at for at in largest_first(fit)[: remarks.MOST_SLOPES_READ].tolist() if fit.slopes[at]]
-        slopes = lines.slope_sentences(design, fit, "The predicted {}", [at + 1 for at in largest])
+        unseen = share(fit.cv_r_square) if fit.cv_r_square > 0 else "none of it"
+        largest = [at for at in largest_first(fit)[:MOST_SLOPES_READ].tolist() if fit.slopes[at]]
+        slopes = lines.predicted_slopes(design, fit, [at + 1 for at in largest])
         if len(largest) > 1:
-            slopes.append(f"For one standard deviation, {design.names[largest[0]]} moves the prediction most.")
+            slopes.append(f"Over its usual range, {design.names[largest[0]]} moves the prediction most.")
+        if largest and not fit.cv_r_square > 0:
+            slopes = ["It predicts new rows no better than the mean does, so its coefficients may all be chance."]
         return [
-            f"The model accounts for {fit.r_square:.1%} of the variation of {design.y_name}, and for {unseen} in rows "
-            f"that were left out, which it predicts with a typical error of {amount(fit.cv_mse**0.5)}.",
+            f"The model accounts for {share(fit.r_square)} of the variation of {design.y_name}, and for {unseen} in "
+            f"rows that it has not seen, which it predicts with a typical error of {amount(fit.cv_mse**0.5)}.",
             *setting,
             *slopes,
             "There are no standard errors or p-values: the coefficients are biased on purpose, to predict better, so "

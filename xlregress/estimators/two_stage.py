@@ -97,7 +97,7 @@ class TwoStage(Estimator[TwoStageFit]):
                 sentences.append(f"The instruments predict {name} well enough (F = {amount(strength)}).")
             test = f"(Wu-Hausman, {p_phrase(fit.wu_hausman_p)})"
             if fit.wu_hausman_p < level:
-                sentences.append(f"Least squares gives a different answer, so it would be biased {test}.")
+                sentences.append(f"Least squares differs {test}, so if the instruments are sound it is biased.")
             elif fit.wu_hausman_p >= level:
                 sentences.append(f"These data do not show that least squares, which is more precise, is biased {test}.")
         test, p_value = ("Sargan", fit.sargan_p) if fit.hansen_j_p is None else ("Hansen's J", fit.hansen_j_p)

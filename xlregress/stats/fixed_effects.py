@@ -1,23 +1,22 @@
 """Least squares with a level for each group. The groups' means are taken out, so no dummy is ever formed."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from xlregress.stats.basis import complement_of_leverage
+from xlregress.stats.corrected_line import CorrectedLine
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import NewRows, Unfittable, statistic
-from xlregress.stats.hypothesis_tests import FTest, f_test, joint_test
+from xlregress.stats.hypothesis_tests import FTest, f_test
 from xlregress.stats.least_squares import LeastSquares
-from xlregress.stats.linear_index import LinearIndex
-from xlregress.stats.sandwich import AllowsSandwich, Sandwich
+from xlregress.stats.sandwich import Sandwich
 from xlregress.stats.within import Grouping
-from xlregress.support.arrays import Floats, Ints, Mask, ratio
+from xlregress.support.arrays import Floats, Ints, Mask
 
 
-class FixedEffectsFit(AllowsSandwich, LinearIndex):
+class FixedEffectsFit(CorrectedLine):
     """`x[absorbed]` holds the groups' codes. The terms are the other X; the basis has a constant and every X."""
 
     headline = ("observations", "within_r_square", "r_square", "standard_error", "groups")
@@ -53,17 +52,17 @@ class FixedEffectsFit(AllowsSandwich, LinearIndex):
     def groups(self) -> int:
         return len(self.grouping.codes)
 
-    @statistic("model", "Residual df")
+    @cached_property
     def df_residual(self) -> int:
         return self.observations - self.groups - self._within.df_regression
 
-    @statistic("model", "Residual SS")
+    @cached_property
     def ss_residual(self) -> float:
         return self._within.ss_residual
 
-    @statistic("model", "R Square")
-    def r_square(self) -> float:
-        return 1 - ratio(self.ss_residual, self._pooled.ss_total)
+    @cached_property
+    def ss_total(self) -> float:
+        return self._pooled.ss_total
 
     @statistic("model", "Adjusted R Square")
     def adjusted_r_square(self) -> float:
@@ -73,18 +72,6 @@ class FixedEffectsFit(AllowsSandwich, LinearIndex):
     def within_r_square(self) -> float:
         return self._within.r_square
 
-    @statistic("model", "Standard Error")
-    def standard_error(self) -> float:
-        return math.sqrt(self.ss_residual / self.df_residual)
-
-    @statistic("model", "F")
-    def f(self) -> float:
-        return self._slopes_test.f
-
-    @statistic("model", "Significance F")
-    def significance_f(self) -> float:
-        return self._slopes_test.p_value
-
     @statistic("model", "Equal Levels F")
     def equal_levels(self) -> float:
         return self._levels_test.f
@@ -93,11 +80,7 @@ class FixedEffectsFit(AllowsSandwich, LinearIndex):
     def equal_levels_p(self) -> float:
         return self._levels_test.p_value
 
-    @statistic("rows", "Predicted")
-    def predicted(self) -> Floats:
-        return self.y.high - self.residuals
-
-    @statistic("rows", "Residuals", key="residual")
+    @cached_property
     def residuals(self) -> Floats:
         return self._within.residuals
 
@@ -110,14 +93,6 @@ class FixedEffectsFit(AllowsSandwich, LinearIndex):
     def levels(self) -> Floats:
         """Each group's own intercept."""
         return self._means[0] - self._within.coefficients[1:] @ np.array(self._means[1:])
-
-    @property
-    def df_classical(self) -> float:
-        return self.df_residual
-
-    @property
-    def scatter(self) -> float:
-        return self.standard_error
 
     @property
     def effects(self) -> Floats:
@@ -162,10 +137,6 @@ class FixedEffectsFit(AllowsSandwich, LinearIndex):
     @cached_property
     def _pooled(self) -> LeastSquares:
         return LeastSquares(self.y, [self.x[at] for at in self.term_columns], weights=self.weights)
-
-    @cached_property
-    def _slopes_test(self) -> FTest:
-        return joint_test(self, range(len(self.dropped)))
 
     @cached_property
     def _levels_test(self) -> FTest:

@@ -21,14 +21,15 @@ from xlregress.stats.curve_fit import CurveFit
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import NewRows, Unfittable, statistic
 from xlregress.stats.glm import GlmLikelihood
+from xlregress.stats.least_squares import LeastSquares
 from xlregress.stats.newton import MOST_STEPS, NotConverged
 from xlregress.stats.smoothing import Penalised
-from xlregress.support.arrays import Floats
+from xlregress.support.arrays import Floats, Mask
 from xlregress.support.progress import announce
 
 SETTLED = 0.002  # the largest change of ln σ
 SMALLEST_SHARE = 1e-5  # of the typical σ, below which a row's counts as 0
-ROWS_PER_TERM = 4
+ROWS_PER_TERM, MOST_WILD_ROWS = 4, 3
 
 
 class LocationScaleFit(AdditiveFit, CurveFit):
@@ -50,6 +51,7 @@ class LocationScaleFit(AdditiveFit, CurveFit):
                 f"To fit the spread too, this model needs at least {needed} rows, and has {self.observations}. "
                 "Add data, or use fewer terms."
             )
+        self.is_wild = _wild_rows(y, x, self.weights)
         super().__init__(y, with_enough_knots(y, x, smooths, self._fit), confidence)
         self.predicted, self.edf = self.index.values, self.index.edf + self._log_sd.edf
         self.parameters, self.df_residual = self.edf, self.observations - self.index.edf
@@ -79,7 +81,7 @@ class LocationScaleFit(AdditiveFit, CurveFit):
             effects, change = self._log_sd.effects, self._log_sd.values - log_sds
             log_sds += change * (1 if done < 15 else 0.5)
             if (vanishes := log_sds < typical + math.log(SMALLEST_SHARE)).any():
-                raise Unfittable(
+                raise self._wild_fault() or Unfittable(
                     "Y does not scatter in {rows}, so its spread there would be 0. Leave out such rows or the term "
                     "that sets them apart.",
                     rows=vanishes,
@@ -87,7 +89,11 @@ class LocationScaleFit(AdditiveFit, CurveFit):
             mean = least_squares_index(basis, y, self.weights * np.exp(-2 * log_sds), knows_scale=True)
             if np.abs(change).max() < SETTLED * (1 + done / 3):
                 return mean
-        raise NotConverged
+        raise self._wild_fault() or NotConverged
+
+    def _wild_fault(self) -> Unfittable | None:
+        message = "Y is so far from the rest in {rows} that no spread can be fitted. Correct or exclude such a row."
+        return Unfittable(message, rows=self.is_wild) if self.is_wild.any() else None
 
     @property
     def df_inference(self) -> float:
@@ -116,6 +122,21 @@ class LocationScaleFit(AdditiveFit, CurveFit):
         log_sds, doubt = self._log_sd.at(coordinates)
         columns = self.with_limits(new, *self.index.at(coordinates), np.exp(np.minimum(log_sds + doubt**2, 300)))
         return columns | {"predicted_sd": families.LOG.mean(log_sds)}
+
+
+def _wild_rows(y: DoubleDouble, x: Sequence[DoubleDouble], weights: Floats) -> Mask:
+    """The few rows, if any, that hold nearly all of a line's error, and so hide the spread of the others."""
+    kept = np.ones(len(weights), bool)
+    line = whole = LeastSquares(y, x, weights=weights)
+    for count in range(1, MOST_WILD_ROWS + 1):
+        shares = np.nan_to_num(line.weighted_residuals**2 / line.one_minus_leverage)
+        if not shares.max() > line.ss_residual / (MOST_WILD_ROWS + 1):
+            break
+        kept[kept.nonzero()[0][shares.argmax()]] = False
+        line = LeastSquares(y.take(kept), [each.take(kept) for each in x], weights=weights[kept])
+        if line.ss_residual < whole.ss_residual / 10**count:
+            return ~kept
+    return np.zeros(len(weights), bool)
 
 
 def _halved(log_variance: AdditiveIndex) -> AdditiveIndex:

@@ -17,6 +17,7 @@ from xlregress.support.progress import announce
 MOST_KNOTS = 100  # that are tried in each X
 REDUNDANT = 1e-9  # the share of a function's square that must be new
 SMALLEST_GAIN = 1e-4  # in R Square, for the search to go on
+FAR_FROM_ZERO = 1e8  # times the range of Y
 WILD_GAP = 30  # times the spread of the values before it
 
 
@@ -32,8 +33,18 @@ class Bulk(NamedTuple):
         return cls(-_last_before_a_gap(-distinct[::-1]), _last_before_a_gap(distinct))
 
     def text(self, name: str) -> str:
-        name = name if self.high == math.inf else f"MIN({name}, {self.high:.15g})"
-        return name if self.low == -math.inf else f"MAX({name}, {self.low:.15g})"
+        name = name if self.high == math.inf else f"MIN({name}, {_exactly(self.high)})"
+        return name if self.low == -math.inf else f"MAX({name}, {_exactly(self.low)})"
+
+
+def _exactly(value: float) -> str:
+    """A sheet's 15 digits, unless they would move a whole number."""
+    return f"{value:.0f}" if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
+
+
+def origin_of(y: Floats) -> float:
+    """What is taken from a Y that varies only in its last digits, which would otherwise pass for rounding."""
+    return float(y[0]) if abs(y[0]) > FAR_FROM_ZERO * np.ptp(y) else 0.0
 
 
 def _last_before_a_gap(ascending: Floats) -> float:
@@ -58,7 +69,7 @@ class Hinge(NamedTuple):
         return np.maximum(self.side * gaps, 0) if self.side else gaps
 
     def text(self, names: Sequence[str]) -> str:
-        name, knot = self.bulk.text(names[self.column]), f"{abs(self.knot):.15g}"
+        name, knot = self.bulk.text(names[self.column]), _exactly(abs(self.knot))
         if self.side < 0:
             return f"MAX(0, {'-' if self.knot < 0 else ''}{knot} - {name})"
         gap = f"{name} {'+' if self.knot < 0 else '-'} {knot}" if self.knot else name
@@ -156,6 +167,7 @@ def forward_pass(
     knots = Knots([column.clip(*bulk) for column, bulk in zip(x, bulks)])
     products: list[Product] = [()]
     vectors = (roots / np.linalg.norm(roots))[None]
+    y = y - origin_of(y)
     residuals = roots * (y - np.average(y, weights=weights))
     total, parents = float(residuals @ residuals), [Candidates((), roots, knots, vectors, residuals)]
 
@@ -235,11 +247,14 @@ class MarsFit(Coefficients, CurveFit):
     ) -> None:
         """`tried` is from the forward pass, which may have gone on beyond this size."""
         self.y, self.x, self.weights, self.confidence = y, x, weights, confidence
+        self.origin = origin_of(y.high)
         self.interactions, self.max_terms = degree, most = size
-        self.products, self._tried = pruned(y.high, x, weights, degree, tried[:most])[1:], tried[1:]
+        self.products, self._tried = pruned(y.high - self.origin, x, weights, degree, tried[:most])[1:], tried[1:]
         self._line = self._least_squares(self.products)
-        self.coefficients, self.dropped = self._line.coefficients, self._line.dropped
-        self.predicted, self.edf = self._line.predicted, effective_df(self.basis_functions, degree)
+        self.coefficients, self.dropped = self._line.coefficients.copy(), self._line.dropped
+        self.coefficients[0] += self.origin
+        self.predicted, self.residuals = self.origin + self._line.predicted, self._line.residuals
+        self.edf = effective_df(self.basis_functions, degree)
 
     @statistic("model", "Terms")
     def basis_functions(self) -> int:
@@ -267,7 +282,7 @@ class MarsFit(Coefficients, CurveFit):
         return np.array([self.r_square - self._least_squares(each).r_square for each in others])
 
     def expected(self, new: NewRows) -> Floats:
-        return self._line.expected(_new_rows(self.products, new))
+        return self.origin + self._line.expected(_new_rows(self.products, new))
 
     def predict(self, new: NewRows) -> dict[str, Any]:
         """Errors that take the terms as known are too small. The fit to every term that was tried is less biased, so
@@ -278,7 +293,7 @@ class MarsFit(Coefficients, CurveFit):
             np.linalg.norm(self._line.basis.coordinates(own), axis=0) * math.sqrt(self.edf / self.basis_functions),
             np.linalg.norm(self._unpruned.basis.coordinates(tried), axis=0),
         )
-        errors = np.hypot(self.standard_error * lengths, self._unpruned.expected(tried) - values)
+        errors = np.hypot(self.standard_error * lengths, self._unpruned.expected(tried) - self._line.expected(own))
         return self.with_limits(new, values, errors, self.standard_error)
 
     def formulas(self, columns: Sequence[str]) -> list[str]:
@@ -290,7 +305,8 @@ class MarsFit(Coefficients, CurveFit):
         return self._least_squares(self._tried)
 
     def _least_squares(self, products: Sequence[Product]) -> LeastSquares:
-        return LeastSquares(self.y, [DoubleDouble(values_of(each, self.x)) for each in products], weights=self.weights)
+        y = DoubleDouble(self.y.high - self.origin) if self.origin else self.y
+        return LeastSquares(y, [DoubleDouble(values_of(each, self.x)) for each in products], weights=self.weights)
 
 
 def _new_rows(products: Sequence[Product], new: NewRows) -> NewRows:

@@ -9,19 +9,18 @@ import numpy as np
 from xlregress.stats import distributions
 from xlregress.stats.auxiliary import added_test, beyond, squared_distance
 from xlregress.stats.basis import Basis, complement_of_leverage
+from xlregress.stats.corrected_line import CorrectedLine
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import Unfittable, statistic
-from xlregress.stats.hypothesis_tests import FTest, joint_test
+from xlregress.stats.hypothesis_tests import FTest
 from xlregress.stats.least_squares import LeastSquares
-from xlregress.stats.linear_index import LinearIndex
-from xlregress.stats.sandwich import AllowsSandwich
 from xlregress.support.arrays import Floats, ratio
 from xlregress.support.phrases import counted
 
 UNRELATED, SAME = 1e-7, 1e-10  # a canonical correlation this near to 0, or to 1, differs only by rounding
 
 
-class TwoStageFit(AllowsSandwich, LinearIndex):
+class TwoStageFit(CorrectedLine):
     """It corrects `plain`, the least-squares fit, whose `endogenous` X columns go with the errors.
 
     That fit may be rough, since the correction is worked out from its residuals and so mends its rounding too.
@@ -79,14 +78,6 @@ class TwoStageFit(AllowsSandwich, LinearIndex):
     def effects(self) -> Floats:
         return self.plain.effects + self._shift
 
-    @property
-    def df_classical(self) -> float:
-        return self.df_residual
-
-    @property
-    def scatter(self) -> float:
-        return self.standard_error
-
     @cached_property
     def weighted_residuals(self) -> Floats:
         return self.plain.weighted_residuals - self._shift @ self.basis.vectors
@@ -107,30 +98,17 @@ class TwoStageFit(AllowsSandwich, LinearIndex):
     def df_regression(self) -> int:
         return self.plain.df_regression
 
-    @statistic("model", "Residual df")
+    @cached_property
     def df_residual(self) -> int:
         return self.plain.df_residual
 
-    @statistic("model", "Residual SS")
+    @cached_property
     def ss_residual(self) -> float:
         return self.plain.ss_residual + float(self._shift @ self._shift)
 
-    @statistic("model", "R Square")
-    def r_square(self) -> float:
-        """It may be negative."""
-        return 1 - ratio(self.ss_residual, self.plain.ss_total)
-
-    @statistic("model", "Standard Error")
-    def standard_error(self) -> float:
-        return math.sqrt(self.ss_residual / self.df_residual)
-
-    @statistic("model", "F")
-    def f(self) -> float:
-        return joint_test(self, self.plain.solution.kept[int(self.constant) :]).f
-
-    @statistic("model", "Significance F")
-    def significance_f(self) -> float:
-        return distributions.f_p_value(self.f, self.df_regression, self.df_inference)
+    @cached_property
+    def ss_total(self) -> float:
+        return self.plain.ss_total
 
     @cached_property
     def _exogenous(self) -> Floats:
@@ -235,11 +213,7 @@ class TwoStageFit(AllowsSandwich, LinearIndex):
     def hansen_j_p(self) -> float | None:
         return self.hansen_j and distributions.chi_square_p_value(self.hansen_j, self.spare_instruments)
 
-    @statistic("rows", "Predicted")
-    def predicted(self) -> Floats:
-        return self.y.high - self.residuals
-
-    @statistic("rows", "Residual", key="residual")
+    @cached_property
     def residuals(self) -> Floats:
         weights = self.plain.weights
         return self.weighted_residuals if weights is None else self.weighted_residuals / np.sqrt(weights)

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from itertools import groupby
 
 MOST_LISTED = 8
+LEAST_PLAIN, MOST_PLAIN = 1e-4, 1e15  # numbers beyond these are written with an exponent
 _SCALES = {6: "million", 9: "billion", 12: "trillion"}
 
 
@@ -23,24 +24,49 @@ def counted(count: int, noun: str) -> str:
 
 
 def amount(value: float, digits: int = 3) -> str:
-    """As prose has it: "0.0042", "12,300" or "2.4 million"."""
+    """As prose has it: "0.0042", "12,300" or "2.4 million". The tiny and the vast are as a sheet has them."""
     if not value or not math.isfinite(value):
         return f"{value + 0.0:g}"
     mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
     power, rounded = int(exponent), float(f"{mantissa}e{exponent}")
-    if not -9 <= power < 15:
-        return f"{float(mantissa):g} × 10^{power}"
+    if not LEAST_PLAIN <= abs(rounded) < MOST_PLAIN:
+        return f"{float(mantissa):.{digits}g}E{power:+03d}"
     if scale := _SCALES.get(power // 3 * 3):
         return f"{rounded / 10 ** (power // 3 * 3):.{max(digits, 3)}g} {scale}"
     text = f"{rounded:,.{max(digits - 1 - power, 0)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def within_error(values: Sequence[float], error: float) -> list[str]:
+    """An estimate and its limits in one notation, rounded as in a table: to the second digit of its standard error."""
+    size = max(abs(values[0]), error)
+    if not 1e-9 * size < error < math.inf or not all(map(math.isfinite, values)):
+        return [amount(each, 4) for each in values]
+    place, power = _power(error) - 1, _power(size)
+    if not LEAST_PLAIN <= size < MOST_PLAIN:
+        return [f"{each:.{max(_power(each or size) - place, 1)}E}" for each in values]
+    if (scale := power // 3 * 3) in _SCALES and place >= scale - 4:
+        decimals = max(scale - place, 0)
+        return [f"{round(each, -place) / 10**scale:,.{decimals}f} {_SCALES[scale]}" for each in values]
+    return [f"{round(each, -place) if place >= 4 else each:,.{max(-place, 0)}f}" for each in values]
+
+
+def _power(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
 def justified_digits(value: float, margin: float) -> int:
     """Two to four, down to about a tenth of the margin of error."""
     if not value or not 0 < margin < math.inf:
         return 4
-    return min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(margin)) + 2, 2), 4)
+    return min(max(_power(value) - _power(margin) + 2, 2), 4)
+
+
+def share(fraction: float) -> str:
+    """A percentage that rounding cannot make all or nothing."""
+    if 0.999 < fraction < 1:
+        return "over 99.9%"
+    return "under 0.1%" if 0 < fraction < 0.001 else f"{fraction:.1%}"
 
 
 def p_phrase(p_value: float) -> str:

@@ -13,13 +13,14 @@ import numpy as np
 
 from xlregress.design.formula import Factor
 from xlregress.design.matrix import Design
+from xlregress.estimators import remarks
 from xlregress.estimators.claims import base_and_power
 from xlregress.estimators.ols.fit import OlsFit
 from xlregress.stats import distributions
 from xlregress.stats.sandwich import NEWEY_WEST, Sandwich
 from xlregress.support.arrays import Floats, Ints
 
-MOST_OUTLIERS, MOST_CURVES_TRIED = 3, 20
+MOST_CURVES_TRIED = 20
 ROWS_PER_DF = 5  # with fewer, n·R² is far from χ²
 SEASONS = {1: 12, 3: 4}  # in a year, by the months in a step
 
@@ -60,13 +61,16 @@ class Checks:
     def outliers(self) -> Ints:
         """The few rows, if any, that lie further from the fit than the furthest of so many should."""
         fit = self.fit
-        if self.is_binary or fit.exact or fit.df_residual < 3:
+        if self.is_binary or fit.exact:
             return np.zeros(0, np.int64)
-        confidence = 100 - 100 * fit.significance_level / (4 * fit.observations)
-        t, df = distributions.t_critical(confidence, fit.df_residual - 1), fit.df_residual
-        # The same bound for the studentized residual, which is defined even where the others lie on a line.
-        rows = (np.abs(fit.studentized_residuals) > t * math.sqrt(df / (df - 1 + t**2))).nonzero()[0]
-        return rows if len(rows) <= MOST_OUTLIERS else rows[:0]
+        return remarks.outliers(fit.studentized_residuals, fit.df_residual, fit.significance_level)
+
+    @cached_property
+    def origin(self) -> Check:
+        """Whether a fit with a zero constant needs one."""
+        return self._check(
+            {} if self.fit.constant else {"t test": self._p_of_adding(np.ones((1, len(self.design.rows))))}
+        )
 
     @cached_property
     def independence(self) -> Check:
@@ -182,4 +186,7 @@ def _next_powers(design: Design) -> list[Bend]:
     for base, values in list(plain.items())[:MOST_CURVES_TRIED]:
         centred, power = values - values.mean() if design.constant else values, int(highest[base]) + 1
         bends.append(Bend(base, power, (centred / np.abs(centred).max()) ** power))
+    for base in [base for base in highest if base not in plain and highest[base] > 1][:MOST_CURVES_TRIED]:
+        values = design.frame.values_and_levels(base)[0][design.used]  # a power is there without the X itself
+        bends.append(Bend(base, 1, values / (np.abs(values).max() or 1.0)))
     return bends

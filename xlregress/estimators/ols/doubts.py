@@ -6,17 +6,21 @@ import numpy as np
 
 from xlregress.design.formula import power
 from xlregress.design.matrix import Design
-from xlregress.estimators.claims import tangled_terms
+from xlregress.estimators.claims import claims, lone_columns, tangled_terms
 from xlregress.estimators.ols.checks import SEASONS, Check, Checks
 from xlregress.estimators.ols.fit import OlsFit
-from xlregress.estimators.remarks import influence_sentences, lone_columns
+from xlregress.estimators.remarks import influence_phrase, influential_rows, it_or_them, outlier_phrase
+from xlregress.estimators.robust_errors import FEWEST_CLUSTERS
+from xlregress.estimators.row_names import named_rows
 from xlregress.estimators.section import Section, from_records
+from xlregress.stats.hypothesis_tests import f_test
 from xlregress.stats.sandwich import NEWEY_WEST
+from xlregress.support.arrays import Ints
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import amount, capitalised, listed, p_phrase
+from xlregress.support.phrases import capitalised, listed, p_phrase, quote, within_error
 
 HIGH_VIF, SMALL_SAMPLE, LARGE_SAMPLE = 10, 30, 100
-MOST_REFITTED_TERMS = 50
+MOST_REFITTED_TERMS, LARGE_SHARE = 50, 0.2
 # Above this, the other rows say next to nothing of where the fit lies at a row.
 DECISIVE_LEVERAGE = 0.9
 
@@ -30,9 +34,13 @@ class Doubts:
     @cached_property
     def checks(self) -> Checks:
         """Without the outliers, since one wild row can fail every test."""
-        if not len(self.outliers) or self.fit.rank > MOST_REFITTED_TERMS:
+        return self._without(self.outliers)
+
+    def _without(self, rows: Ints) -> Checks:
+        """With them all the same, if the rest cannot be fitted, or not quickly."""
+        if not len(rows) or self.fit.rank > MOST_REFITTED_TERMS:
             return self._all_rows
-        rest = self.design.subset(~np.isin(np.arange(self.fit.observations), self.outliers))
+        rest = self.design.subset(~np.isin(np.arange(self.fit.observations), rows))
         try:
             return Checks(rest, OlsFit(rest))
         except InputError:  # the rest are too few for the lags or the clusters
@@ -48,6 +56,13 @@ class Doubts:
 
     def sentences(self) -> list[str]:
         checks, rows = self.checks, self._rows()
+        if checks.origin.is_doubted:  # every other test then fails for the same reason
+            return [
+                *rows,
+                f"The data do not pass through 0 ({checks.origin.test} of a constant, "
+                f"{p_phrase(checks.origin.p_value)}), so forcing the fit through it distorts the slopes. Let the "
+                f"model have a constant.",
+            ]
         faults = [*self._binary(), *self._shape(), *self._independence(), *self._spread()]
         if not faults and checks.normality.is_doubted:  # any other fault makes the residuals look odd too
             faults.append(self._normality())
@@ -69,31 +84,41 @@ class Doubts:
             pulls = np.abs(fit.basis.standardised_slopes @ fit.basis.vectors[:, decisive])
             names = listed(dict.fromkeys(design.names[at] for at in pulls.argmax(axis=0)), most=3)
             sentences.append(
-                f"The estimate for {names} rests on {design.name_rows(decisive, with_labels=True)} alone, whose X is "
+                f"The estimate for {names} rests on {named_rows(design, decisive)} alone, whose X is "
                 "unlike all the others, so the data cannot check it. Get more data like that before relying on it."
             )
         if len(self.outliers):
-            is_one = len(self.outliers) == 1
             sentences.append(
-                f"{capitalised(design.name_rows(self.outliers, with_labels=True))} "
-                f"{'is an outlier' if is_one else 'are outliers'}, far from the pattern of the rest{self._effect()}. "
-                f"Check {'it' if is_one else 'them'}; if the data are right, compare with --estimator huber."
+                f"{outlier_phrase(design, self.outliers)}.{self._effect(self.outliers, self.checks)} Check "
+                f"{it_or_them(self.outliers)}; if the data are right, compare with Huber's robust regression "
+                "(--estimator huber)."
             )
-        if self.checks.shape.is_doubted:  # the ends of a curve always pull on a line
-            return sentences
-        return sentences + influence_sentences(design, fit, [*decisive, *self.outliers])
+        if len(rows := influential_rows(fit, [*decisive, *self.outliers])):
+            rest = self._without(np.union1d(rows, self.outliers))
+            if self.checks.shape.is_doubted and rest is not self._all_rows:
+                verdict = "the curve is still there" if rest.shape.is_doubted else "there is no clear curve"
+                effect = f" Without {it_or_them(rows)} {verdict}."
+            else:
+                effect = self._effect(rows, self._without(rows))
+            sentences.append(f"{influence_phrase(design, fit, rows)}.{effect} Check {it_or_them(rows)}.")
+        return sentences
 
-    def _effect(self) -> str:
-        """Of the outliers, on the slope that they move most, if by more than its error."""
-        fit, rest = self.fit, self.checks.fit
-        moves = np.nan_to_num(np.abs(fit.coefficients - rest.coefficients) / (rest.standard_errors + 1e-200))
-        moves[~(fit.is_slope & rest.is_slope)] = 0
-        if not len(moves) or moves[term := int(moves.argmax())] <= 1:
-            return ""
-        return (
-            f": the coefficient of {self.design.coefficient_names[term]} is {amount(fit.coefficients[term])}, and "
-            f"would otherwise be {amount(rest.coefficients[term])}"
-        )
+    def _effect(self, rows: Ints, rest: Checks) -> str:
+        """What the rest say otherwise: of the slope that moves most, if by more than its error, and of significance."""
+        design, fit, changes = self.design, self.fit, []
+        moves = np.nan_to_num(np.abs(fit.coefficients - rest.fit.coefficients) / (rest.fit.standard_errors + 1e-200))
+        is_lone = np.array([False, *lone_columns(design)] if fit.constant else lone_columns(design), bool)
+        moves[~(fit.is_slope & rest.fit.is_slope & is_lone)] = 0
+        if len(moves) and moves[term := int(moves.argmax())] > 1:
+            now, then = within_error([fit.coefficients[term], rest.fit.coefficients[term]], fit.standard_errors[term])
+            changes.append(f"the coefficient of {design.coefficient_names[term]} would be {then} in place of {now}")
+        if not rest.fit.exact:
+            ours, theirs = (_significant(each.design, each.fit) for each in (self._all_rows, rest))
+            if lost := [name for name in ours if name not in theirs]:
+                changes.append(f"{listed(lost, most=3)} would not be significant")
+            if gained := [name for name in theirs if name not in ours]:
+                changes.append(f"{listed(gained, most=3)} would be significant")
+        return f" Without {it_or_them(rows)}, {', and '.join(changes)}." if changes else ""
 
     def _binary(self) -> list[str]:
         if not self._all_rows.is_binary:
@@ -101,7 +126,7 @@ class Doubts:
         errors = "" if self.fit.robust_errors else ", and its errors cannot be normal or of equal spread"
         return [
             f"{self.design.y_name} has only two values. A line can predict beyond them{errors}. For the probability "
-            "of either, use --estimator logit."
+            "of either, use logistic regression (--estimator logit)."
         ]
 
     def _shape(self) -> list[str]:
@@ -109,8 +134,6 @@ class Doubts:
         if not check.is_doubted:
             return []
         remedies = [f"adding {power(bend.base, bend.power).name(design.frame.names)} to the model"] if bend else []
-        if not design.constant and not design.levels:
-            remedies.insert(0, "a constant")
         if not bend and len(design.model.terms) > 1 and all(len(term) == 1 for term in design.model.terms):
             remedies.append("an interaction of two X")
         remedies += self._logarithm()
@@ -147,14 +170,21 @@ class Doubts:
             season = f"{'month' if timeline.calendar.step == 1 else 'quarter'}({timeline.time.name})"
             remedy = f"adding {season} to the model" if timeline.time.line.dates is not None else "a term for them"
             return [f"The residuals repeat with the seasons {_evidence(check)}. Try {remedy}."]
+        if timeline.panel and _groups_differ(design, fit, timeline.panel.name):
+            name = timeline.panel.name
+            is_many = len(fit.order.runs) >= FEWEST_CLUSTERS
+            cluster = f", or cluster the errors by it (--cluster {quote(name)})" if is_many else ""
+            return [
+                f"The residuals are alike within each {name} {_evidence(check)}, so the standard errors are too small. "
+                f"Add {name} to the X, to give each its own level{cluster}."
+            ]
         if fit.has_lagged_y:
             return [f"{fault}, which biases a model with a lag of {design.sample.y.name}. Try a further lag."]
         if _allows_for_order(fit):
             sentences = [f"{fault}, and the standard errors allow for that."]
         else:
-            remedy = "--robust-errors newey-west, or --estimator prais-winsten"
-            remedy = f"--cluster {timeline.panel.name}" if timeline.panel else remedy
-            sentences = [f"{fault}, so the standard errors are {'too small' if first > 0 else 'off'}. Use {remedy}."]
+            harm = "too small" if first > 0 else "off"
+            sentences = [f"{fault}, so the standard errors are {harm}. {_remedy_for_order(design, fit)}."]
         # Granger and Newbold's sign of a spurious regression.
         others = {design.frame.names[at] for at in design.predictors} - {timeline.time.name if timeline.time else ""}
         is_in_levels = not timeline.panel and not design.model.response.uses("diff")
@@ -172,24 +202,27 @@ class Doubts:
         if check.test == "ARCH-LM":
             return [
                 f"Calm and turbulent periods alternate {_evidence(check)}, so the limits of forecasts are at times too "
-                "narrow. Try --estimator garch."
+                "narrow. Try GARCH regression (--estimator garch)."
             ]
         fault = f"The residuals' spread changes with X {_evidence(check)}"
         if self.fit.robust_errors:
             return [f"{fault}. The standard errors allow for that, but the limits for single values do not."]
         others = ["other weights"] if self.design.weights is not None else []
         others += [] if self.checks.shape.is_doubted else self._logarithm()
+        if (y := self.design.y_values).min() == 0 and not (y % 1).any() and not self.design.model.response.function:
+            others.append("Poisson regression (--estimator poisson) if Y is a count")
         if self.checks.independence.is_doubted:  # HC3 would not mend both, and the remedy for that does
             return [f"{fault}." + (f" Try {listed(others, 'or')}." if others else "")]
         also = f", or try {listed(others, 'or')}" if others else ""
-        return [f"{fault}, so the p-values and limits are off. Use --robust-errors hc3{also}."]
+        return [f"{fault}, so the p-values and limits are off. Use HC3 robust errors (--robust-errors hc3){also}."]
 
     def _normality(self) -> str:
         fault = f"The residuals do not look normal {_evidence(self.checks.normality)}"
         if self.fit.df_residual >= LARGE_SAMPLE:
             return f"{fault}. With so many rows, that matters only for the limits of single values."
         can_transform = self._is_wide_and_positive and not self.design.options.suggest_powers
-        return f"{fault}, so the p-values and limits are rough.{' Try --suggest-powers.' if can_transform else ''}"
+        advice = " Ask for suggested powers of Y (--suggest-powers)." if can_transform else ""
+        return f"{fault}, so the p-values and limits are rough.{advice}"
 
     def _collinearity(self) -> list[str]:
         """Powers, interactions and a category's dummies are alike by their making, and that does no harm."""
@@ -207,6 +240,35 @@ class Doubts:
             "which makes such a coefficient less precise but does not harm predictions."
             + (" If two of them measure the same thing, keep one." if is_unclear else "")
         ]
+
+
+def _significant(design: Design, fit: OlsFit) -> list[str]:
+    if fit.significance_f >= fit.significance_level:
+        return []
+    made = claims(design, fit, range(-fit.constant, len(design.x)))
+    return [claim.name for claim in made if claim.p_value < fit.significance_level]
+
+
+def _groups_differ(design: Design, fit: OlsFit, name: str) -> bool:
+    """Whether the means of a panel's groups, which the model lacks, hold much of what it leaves."""
+    runs = fit.order.runs
+    if fit.robust_errors or name in (design.frame.names[at] for at in design.predictors):
+        return False
+    sums = np.add.reduceat(fit.order.sorted(fit.weighted_residuals), runs.cumsum() - runs)
+    between = float((sums**2 / runs).sum())
+    test = f_test(between, len(runs) - 1, fit.ss_residual - between, fit.df_residual - len(runs) + 1)
+    return between > LARGE_SHARE * fit.ss_residual and test.p_value < fit.significance_level
+
+
+def _remedy_for_order(design: Design, fit: OlsFit) -> str:
+    if (panel := fit.timeline.panel if fit.timeline else None) and len(fit.order.runs) >= FEWEST_CLUSTERS:
+        return f"Cluster the errors by {panel.name} (--cluster {quote(panel.name)})"
+    errors = "Use Newey-West errors (--robust-errors newey-west)"
+    if design.model.response.uses("diff") and fit.autocorrelations(1)[0] < -0.3:  # as after needless differencing
+        return f"{errors}, or fit the values in place of their changes"
+    return (
+        errors if design.weights is not None else f"{errors}, or Prais-Winsten regression (--estimator prais-winsten)"
+    )
 
 
 def _allows_for_order(fit: OlsFit) -> bool:

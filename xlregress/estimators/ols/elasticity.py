@@ -4,7 +4,7 @@ import numpy as np
 
 from xlregress.design.formula import Factor
 from xlregress.design.matrix import Design
-from xlregress.estimators.remarks import lone_columns
+from xlregress.estimators.claims import lone_columns
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.arrays import Floats, ratio
 

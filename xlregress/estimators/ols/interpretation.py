@@ -7,14 +7,15 @@ import math
 
 import numpy as np
 
-from xlregress.design.formula import power
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.ols.doubts import Doubts
 from xlregress.estimators.ols.fit import OlsFit
 from xlregress.estimators.ols.tuned_tests import break_name
+from xlregress.estimators.sizes import spoken, subject_of
+from xlregress.estimators.slopes import Slopes
 from xlregress.stats.assumptions import MOST_SHAPIRO_ROWS
-from xlregress.support.phrases import amount, listed, p_phrase
+from xlregress.support.phrases import amount, listed, p_phrase, share
 
 _NEED_ROWS = ("white", "goldfeld_quandt", "arch_lm", "breusch_godfrey", "ljung_box", "jarque_bera")
 
@@ -24,54 +25,34 @@ def reading(design: Design, fit: OlsFit) -> list[str]:
         return ["With as many coefficients as rows, any data would be fitted exactly, so the fit shows nothing."]
     if not fit.df_regression:
         return [remarks.NO_X, *_break(design, fit), *Doubts(design, fit).sentences()]
-    return [*_findings(design, fit), *_break(design, fit), *Doubts(design, fit).sentences(), remarks.NO_CAUSE]
+    doubts = Doubts(design, fit)
+    return [*_findings(design, fit, doubts), *_break(design, fit), *doubts.sentences(), remarks.NO_CAUSE]
 
 
-def _findings(design: Design, fit: OlsFit) -> list[str]:
+def _findings(design: Design, fit: OlsFit, doubts: Doubts) -> list[str]:
     columns = range(-fit.constant, len(design.x))
-    chosen = (remarks.readable_slopes if fit.exact else remarks.significant_slopes)(design, fit, columns)
-    slopes = [*(remarks.slope_sentence(design, fit, slope) for slope in chosen), *_shapes(design, fit)]
+    slopes = Slopes(design, fit, columns, subject_of(design))
     if fit.exact:
-        return [f"The model fits {design.y_name} exactly, as a definition or a formula would.", *slopes]
-    sentences = remarks.findings(design, fit, columns, ("F test", fit.significance_f), slopes)
-    return sentences if fit.significance_f >= fit.significance_level else [_share(design, fit), *sentences]
+        exact = f"The model fits {design.y_name} exactly, as a definition or a formula would."
+        return [exact, *slopes.untested(range(len(columns)))]
+    fraction = fit.r_square if fit.constant else fit.centred_r_square
+    opening = f"Forced through 0, the model predicts {design.y_name} no better than its mean does."
+    if fit.constant or fraction > 0:
+        opening = _accounts_for(design, fit, fraction)
+    elif doubts.checks.origin.is_doubted:  # the slopes then only stand in for the constant
+        return [opening]
+    sentences = remarks.findings(design, fit, columns, ("F test", fit.significance_f), slopes.significant())
+    return sentences if fit.significance_f >= fit.significance_level else [opening, *sentences]
 
 
-def _share(design: Design, fit: OlsFit) -> str:
-    share = fit.r_square if fit.constant else fit.centred_r_square
-    if not share > 0:
-        return f"Forced through 0, the model predicts {design.y_name} no better than its mean does."
-    percent = "over 99.9%" if share > 0.999 else "under 0.1%" if share < 0.001 else f"{share:.1%}"
-    miss = f", and typically misses by {amount(fit.standard_error, 2)}" if fit.weights is None else ""
-    return f"The model accounts for {percent} of the variation of {design.y_name}{miss}."
-
-
-def _shapes(design: Design, fit: OlsFit) -> list[str]:
-    """On the significant parabolas, and products of two X, whose coefficients mean little one by one."""
-    sentences, names, terms = [], design.frame.names, design.model.terms
-    response = design.model.response
-    y = response.inner.name(names) if response.inner and response.function in ("ln", "log10") else design.y_name
-    places = {column.term: at + fit.constant for at, column in enumerate(design.columns)}
-    for term, place in places.items():
-        if not fit.p_values[place] < fit.significance_level:
-            continue
-        if len(term) == 2 and all((factor,) in places for factor in term):
-            first, second = (factor.name(names) for factor in term)
-            sentences.append(f"How {design.y_name} goes with {first} depends on {second}.")
-        elif len(term) == 1 and (base := term[0].inner) and term[0] == power(base, 2) and (base,) in places:
-            if sum(any(factor.variable == base.variable for factor in each) for each in terms) > 2:
-                continue
-            x, bend = design.x_values[places[base,] - fit.constant], fit.coefficients[place]
-            turn = -fit.coefficients[places[base,]] / (2 * bend)
-            if x.min() < turn < x.max():
-                digits = 3 + max(math.floor(math.log10(np.abs(x).max() / np.ptp(x))), 0)
-                shape = f"is {'lowest' if bend > 0 else 'highest'} where {base.name(names)} is about "
-                sentences.append(f"{y} {shape}{amount(turn, digits)}.")
-            else:
-                way = "rises" if (x.min() >= turn) == (bend > 0) else "falls"
-                pace = "faster" if x.min() >= turn else "more slowly"
-                sentences.append(f"{y} {way} ever {pace} as {base.name(names)} grows.")
-    return sentences[: remarks.MOST_SLOPES_READ]
+def _accounts_for(design: Design, fit: OlsFit, fraction: float) -> str:
+    subject, miss = subject_of(design), amount(fit.standard_error, 2)
+    if subject.log_unit and (log_error := fit.standard_error * subject.log_unit) < 0.5:
+        miss = f"about {amount(100 * log_error, 2)}% of {subject.name}"
+    misses = f", and typically misses by {miss}" if fit.weights is None else ""
+    return (
+        f"The model accounts for {share(fraction)} of the variation of {spoken(design, design.model.response)}{misses}."
+    )
 
 
 def _break(design: Design, fit: OlsFit) -> list[str]:

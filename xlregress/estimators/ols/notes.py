@@ -26,7 +26,8 @@ def fit_notes(design: Design, fit: LeastSquares) -> list[str]:
             notes.append("F is therefore a Wald test, and not the ratio of the mean squares.")
     if design.y_values[0] in (0, 1) and np.isin(design.y_values, (0, 1)).all():
         notes.append(
-            f"{design.y_name} is only 0 or 1. For its probability, --estimator logit suits better than a line."
+            f"{design.y_name} is only 0 or 1. For its probability, logistic regression (--estimator logit) suits "
+            "better than a line."
         )
     if not fit.constant:
         centred = "" if math.isnan(share := fit.centred_r_square) else f" The centred R Square is {share:.4f}."

@@ -1,0 +1,25 @@
+"""What a sentence or a table calls a row. In a panel that takes both the group and the period."""
+
+from xlregress.design.matrix import Design
+from xlregress.design.order import timeline_of
+from xlregress.support.arrays import Ints
+from xlregress.support.phrases import listed, numbered
+
+MOST_LABELLED = 3
+
+
+def row_labels(design: Design, places: Ints) -> list[str] | None:
+    """From places among the used rows. Labels that the user chose, or that name each row already, stay."""
+    rows, sample = design.used.nonzero()[0][places], design.sample
+    own = sample.labels(rows)
+    if not len(rows) or "label" in sample.variables or not (timeline := timeline_of(design)) or not timeline.panel:
+        return own
+    parts = [each.texts(rows) for each in (timeline.panel, timeline.time) if each]
+    return own if own and own not in parts else [" ".join(filter(None, each)) for each in zip(*parts)]
+
+
+def named_rows(design: Design, places: Ints) -> str:
+    """Such as "row 20 (General Motors 1954)"."""
+    named = numbered(design.sample.noun, design.rows[places].tolist())
+    labels = row_labels(design, places) if len(places) <= MOST_LABELLED else None
+    return f"{named} ({listed(labels)})" if labels and all(labels) else named
