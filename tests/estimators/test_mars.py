@@ -72,6 +72,15 @@ def test_bends_are_found_beside_a_huge_x(wild):
     assert rms(result.predicted - truth) < 0.08 and "other values in row 8" in " ".join(result.notes)
 
 
+def test_bends_are_found_beside_a_row_whose_x_and_y_are_both_huge():
+    random = np.random.default_rng(4)
+    x = np.append(random.uniform(0, 6, 200), 1e15)
+    truth = abs(x - 3)
+    result = xlregress.regress(random.normal(truth, 0.1), x, estimator="mars", folds=3)
+    assert rms((result.predicted - truth)[:-1]) < 0.04 and 0.08 < result.standard_error < 0.12
+    assert result.predict([[1e15]])[0] == pytest.approx(1e15)
+
+
 def test_the_formula_caps_a_wild_x_as_the_fit_does():
     x = np.append(np.arange(60.0), 1e9)
     results = [

@@ -61,6 +61,8 @@ class Deming(Estimator[DemingFit]):
             *Slopes(design, fit, [-1, 0], subject).untested([1]),
             f"The slope is {ours}. Least squares, which takes {x} as exact, gives {plain}.",
         ]
+        if self.variance_ratio is None and abs(slope - line.coefficients[1]) > 2 * line.standard_errors[1] > 0:
+            sentences.append(f"That gap rests on taking the errors of {y} and of {x} to be of the same size.")
         if 0.5 < slope < 2 and np.isfinite(fit.lower).all():
             offset, scale = ("include" if fit.lower[at] <= at <= fit.upper[at] else "exclude" for at in (0, 1))
             verdict = "these data show no bias" if offset == scale == "include" else "one is biased against the other"

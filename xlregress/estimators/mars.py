@@ -13,7 +13,7 @@ from xlregress.estimators.base import EQUATION_DIGITS, Estimator
 from xlregress.estimators.section import Columns, Plot, Section
 from xlregress.options.declaring import option, whole
 from xlregress.stats.fit import NewRows, Unfittable
-from xlregress.stats.mars import MarsFit, Size, forward_pass, is_wild
+from xlregress.stats.mars import MarsFit, Size, forward_pass, is_wild, searched_y
 from xlregress.support.arrays import Floats, Ints
 from xlregress.support.errors import InputError
 from xlregress.support.limits import check_cells
@@ -69,7 +69,7 @@ class Mars(Estimator[MarsFit]):
 
     def equation(self, design: Design, fit: MarsFit) -> str:
         names = ["", *self.term_names(design, fit)[1:]]
-        return linear_text(design.y_name, names, fit.coefficients.tolist(), 17 if fit.origin else EQUATION_DIGITS)
+        return linear_text(design.y_name, names, fit.coefficients.tolist(), 17 if fit.taken_out else EQUATION_DIGITS)
 
     def further_results(self, design: Design, fit: MarsFit) -> dict[str, Any]:
         return {"selected": list(_used_terms(design, fit))}
@@ -148,7 +148,8 @@ def _best_size(design: Design, degrees: Sequence[int], limits: Sequence[int]) ->
         # Within Y's range, so that the forecast for one wild X cannot outweigh all the other rows.
         misses = np.clip(expected, design.y_values.min(), design.y_values.max()) - unseen.y_values
         errors += misses**2 @ counts[folds == fold]
-    errors += 1e-20 * np.var(design.y_values) * (rows if design.weights is None else design.weights.sum())
+    variance = np.var(searched_y(design.y_values, design.x_values))
+    errors += 1e-20 * variance * (rows if design.weights is None else design.weights.sum())
     best = -1 if errors[-1].min() < CLEAR_GAIN * errors[0].min() else 0
     return Size(degrees[best], limits[int((errors[best] <= NEAR_TIE * errors[best].min()).argmax())])
 

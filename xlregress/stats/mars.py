@@ -58,6 +58,12 @@ def is_wild(x: Sequence[Floats]) -> Mask:
     return any_of([column != column.clip(*Bulk.of(column)) for column in x])
 
 
+def searched_y(y: Floats, x: Sequence[Floats]) -> Floats:
+    """A wild Y beside a wild X is left to that X's own hinge, since the bends would be lost in its rounding."""
+    tamed = y.clip(*Bulk.of(y))
+    return (y if (tamed == y).all() else np.where(is_wild(x), tamed, y)) - origin_of(y)
+
+
 class Hinge(NamedTuple):
     column: int
     knot: float
@@ -167,7 +173,7 @@ def forward_pass(
     knots = Knots([column.clip(*bulk) for column, bulk in zip(x, bulks)])
     products: list[Product] = [()]
     vectors = (roots / np.linalg.norm(roots))[None]
-    y = y - origin_of(y)
+    y = searched_y(y, x)
     residuals = roots * (y - np.average(y, weights=weights))
     total, parents = float(residuals @ residuals), [Candidates((), roots, knots, vectors, residuals)]
 
@@ -247,13 +253,14 @@ class MarsFit(Coefficients, CurveFit):
     ) -> None:
         """`tried` is from the forward pass, which may have gone on beyond this size."""
         self.y, self.x, self.weights, self.confidence = y, x, weights, confidence
-        self.origin = origin_of(y.high)
         self.interactions, self.max_terms = degree, most = size
-        self.products, self._tried = pruned(y.high - self.origin, x, weights, degree, tried[:most])[1:], tried[1:]
+        self._tried, kept = tried[1:], pruned(searched_y(y.high, x), x, weights, degree, tried[:most])[1:]
+        self._rest, self.taken_out = _without_vast_parts(y, x, self._tried)
+        self.products = list(dict.fromkeys([*kept, *filter(None, self.taken_out)]))
         self._line = self._least_squares(self.products)
-        self.coefficients, self.dropped = self._line.coefficients.copy(), self._line.dropped
-        self.coefficients[0] += self.origin
-        self.predicted, self.residuals = self.origin + self._line.predicted, self._line.residuals
+        self.coefficients = self._line.coefficients + [self.taken_out.get(each, 0.0) for each in ((), *self.products)]
+        self.dropped, self.residuals = self._line.dropped, self._line.residuals
+        self.predicted = y.high - self.residuals
         self.edf = effective_df(self.basis_functions, degree)
 
     @statistic("model", "Terms")
@@ -279,10 +286,12 @@ class MarsFit(Coefficients, CurveFit):
     def losses(self, groups: Sequence[Sequence[int]]) -> Floats:
         """How far R Square would fall without all the terms that use each group of columns."""
         others = ([each for each in self.products if not any(h.column in group for h in each)] for group in groups)
-        return np.array([self.r_square - self._least_squares(each).r_square for each in others])
+        return np.array([self._line.r_square - self._least_squares(each).r_square for each in others])
 
     def expected(self, new: NewRows) -> Floats:
-        return self.origin + self._line.expected(_new_rows(self.products, new))
+        x = [each.high for each in new.x]
+        vast = sum(coefficient * values_of(product, x) for product, coefficient in self.taken_out.items())
+        return self._line.expected(_new_rows(self.products, new)) + vast
 
     def predict(self, new: NewRows) -> dict[str, Any]:
         """Errors that take the terms as known are too small. The fit to every term that was tried is less biased, so
@@ -305,8 +314,30 @@ class MarsFit(Coefficients, CurveFit):
         return self._least_squares(self._tried)
 
     def _least_squares(self, products: Sequence[Product]) -> LeastSquares:
-        y = DoubleDouble(self.y.high - self.origin) if self.origin else self.y
-        return LeastSquares(y, [DoubleDouble(values_of(each, self.x)) for each in products], weights=self.weights)
+        return LeastSquares(
+            self._rest, [DoubleDouble(values_of(each, self.x)) for each in products], weights=self.weights
+        )
+
+
+def _without_vast_parts(
+    y: DoubleDouble, x: Sequence[Floats], tried: Sequence[Product]
+) -> tuple[DoubleDouble, dict[Product, float]]:
+    """Y less its origin and its wild values, beside which the rest would pass for rounding; and the terms for those."""
+    taken_out: dict[Product, float] = {(): origin} if (origin := origin_of(y.high)) else {}
+    rest, searched = y.high - origin, searched_y(y.high, x)
+    if (is_left := rest != searched).any():
+        for product in (each for each in tried if _is_for_wild_rows(each, x)):
+            values = values_of(product, x)
+            if is_left[row := int(values.argmax())]:
+                taken_out[product] = float(rest[row] / values[row])
+                rest, is_left[row] = rest - taken_out[product] * values, False
+                rest[row] = 0.0
+    return DoubleDouble(rest) if taken_out else y, taken_out
+
+
+def _is_for_wild_rows(product: Product, x: Sequence[Floats]) -> bool:
+    hinge, *others = product
+    return not others and hinge.bulk == Bulk() and hinge.knot in Bulk.of(x[hinge.column])
 
 
 def _new_rows(products: Sequence[Product], new: NewRows) -> NewRows:

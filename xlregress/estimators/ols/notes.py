@@ -75,5 +75,5 @@ def toolpak_notes(design: Design, fit: LeastSquares) -> list[str]:
 
 def _short(value: object) -> str:
     if isinstance(value, float):
-        return "undefined" if math.isnan(value) else f"{value:.6g}"
+        return "undefined" if math.isnan(value) else f"{value:.6G}"
     return str(value)
