@@ -17,6 +17,7 @@ from xlregress.support.progress import announce
 MOST_KNOTS = 100  # that are tried in each X
 REDUNDANT = 1e-9  # the share of a function's square that must be new
 SMALLEST_GAIN = 1e-4  # in R Square, for the search to go on
+FAR_FROM_ZERO = 1e8  # times the range of Y
 WILD_GAP = 30  # times the spread of the values before it
 
 
@@ -32,8 +33,18 @@ class Bulk(NamedTuple):
         return cls(-_last_before_a_gap(-distinct[::-1]), _last_before_a_gap(distinct))
 
     def text(self, name: str) -> str:
-        name = name if self.high == math.inf else f"MIN({name}, {self.high:.15g})"
-        return name if self.low == -math.inf else f"MAX({name}, {self.low:.15g})"
+        name = name if self.high == math.inf else f"MIN({name}, {_exactly(self.high)})"
+        return name if self.low == -math.inf else f"MAX({name}, {_exactly(self.low)})"
+
+
+def _exactly(value: float) -> str:
+    """A sheet's 15 digits, unless they would move a whole number."""
+    return f"{value:.0f}" if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
+
+
+def origin_of(y: Floats) -> float:
+    """What is taken from a Y that varies only in its last digits, which would otherwise pass for rounding."""
+    return float(y[0]) if abs(y[0]) > FAR_FROM_ZERO * np.ptp(y) else 0.0
 
 
 def _last_before_a_gap(ascending: Floats) -> float:
@@ -47,6 +58,12 @@ def is_wild(x: Sequence[Floats]) -> Mask:
     return any_of([column != column.clip(*Bulk.of(column)) for column in x])
 
 
+def searched_y(y: Floats, x: Sequence[Floats]) -> Floats:
+    """A wild Y beside a wild X is left to that X's own hinge, since the bends would be lost in its rounding."""
+    tamed = y.clip(*Bulk.of(y))
+    return (y if (tamed == y).all() else np.where(is_wild(x), tamed, y)) - origin_of(y)
+
+
 class Hinge(NamedTuple):
     column: int
     knot: float
@@ -58,7 +75,7 @@ class Hinge(NamedTuple):
         return np.maximum(self.side * gaps, 0) if self.side else gaps
 
     def text(self, names: Sequence[str]) -> str:
-        name, knot = self.bulk.text(names[self.column]), f"{abs(self.knot):.15g}"
+        name, knot = self.bulk.text(names[self.column]), _exactly(abs(self.knot))
         if self.side < 0:
             return f"MAX(0, {'-' if self.knot < 0 else ''}{knot} - {name})"
         gap = f"{name} {'+' if self.knot < 0 else '-'} {knot}" if self.knot else name
@@ -156,6 +173,7 @@ def forward_pass(
     knots = Knots([column.clip(*bulk) for column, bulk in zip(x, bulks)])
     products: list[Product] = [()]
     vectors = (roots / np.linalg.norm(roots))[None]
+    y = searched_y(y, x)
     residuals = roots * (y - np.average(y, weights=weights))
     total, parents = float(residuals @ residuals), [Candidates((), roots, knots, vectors, residuals)]
 
@@ -236,10 +254,14 @@ class MarsFit(Coefficients, CurveFit):
         """`tried` is from the forward pass, which may have gone on beyond this size."""
         self.y, self.x, self.weights, self.confidence = y, x, weights, confidence
         self.interactions, self.max_terms = degree, most = size
-        self.products, self._tried = pruned(y.high, x, weights, degree, tried[:most])[1:], tried[1:]
+        self._tried, kept = tried[1:], pruned(searched_y(y.high, x), x, weights, degree, tried[:most])[1:]
+        self._rest, self.taken_out = _without_vast_parts(y, x, self._tried)
+        self.products = list(dict.fromkeys([*kept, *filter(None, self.taken_out)]))
         self._line = self._least_squares(self.products)
-        self.coefficients, self.dropped = self._line.coefficients, self._line.dropped
-        self.predicted, self.edf = self._line.predicted, effective_df(self.basis_functions, degree)
+        self.coefficients = self._line.coefficients + [self.taken_out.get(each, 0.0) for each in ((), *self.products)]
+        self.dropped, self.residuals = self._line.dropped, self._line.residuals
+        self.predicted = y.high - self.residuals
+        self.edf = effective_df(self.basis_functions, degree)
 
     @statistic("model", "Terms")
     def basis_functions(self) -> int:
@@ -264,10 +286,12 @@ class MarsFit(Coefficients, CurveFit):
     def losses(self, groups: Sequence[Sequence[int]]) -> Floats:
         """How far R Square would fall without all the terms that use each group of columns."""
         others = ([each for each in self.products if not any(h.column in group for h in each)] for group in groups)
-        return np.array([self.r_square - self._least_squares(each).r_square for each in others])
+        return np.array([self._line.r_square - self._least_squares(each).r_square for each in others])
 
     def expected(self, new: NewRows) -> Floats:
-        return self._line.expected(_new_rows(self.products, new))
+        x = [each.high for each in new.x]
+        vast = sum(coefficient * values_of(product, x) for product, coefficient in self.taken_out.items())
+        return self._line.expected(_new_rows(self.products, new)) + vast
 
     def predict(self, new: NewRows) -> dict[str, Any]:
         """Errors that take the terms as known are too small. The fit to every term that was tried is less biased, so
@@ -278,7 +302,7 @@ class MarsFit(Coefficients, CurveFit):
             np.linalg.norm(self._line.basis.coordinates(own), axis=0) * math.sqrt(self.edf / self.basis_functions),
             np.linalg.norm(self._unpruned.basis.coordinates(tried), axis=0),
         )
-        errors = np.hypot(self.standard_error * lengths, self._unpruned.expected(tried) - values)
+        errors = np.hypot(self.standard_error * lengths, self._unpruned.expected(tried) - self._line.expected(own))
         return self.with_limits(new, values, errors, self.standard_error)
 
     def formulas(self, columns: Sequence[str]) -> list[str]:
@@ -290,7 +314,30 @@ class MarsFit(Coefficients, CurveFit):
         return self._least_squares(self._tried)
 
     def _least_squares(self, products: Sequence[Product]) -> LeastSquares:
-        return LeastSquares(self.y, [DoubleDouble(values_of(each, self.x)) for each in products], weights=self.weights)
+        return LeastSquares(
+            self._rest, [DoubleDouble(values_of(each, self.x)) for each in products], weights=self.weights
+        )
+
+
+def _without_vast_parts(
+    y: DoubleDouble, x: Sequence[Floats], tried: Sequence[Product]
+) -> tuple[DoubleDouble, dict[Product, float]]:
+    """Y less its origin and its wild values, beside which the rest would pass for rounding; and the terms for those."""
+    taken_out: dict[Product, float] = {(): origin} if (origin := origin_of(y.high)) else {}
+    rest, searched = y.high - origin, searched_y(y.high, x)
+    if (is_left := rest != searched).any():
+        for product in (each for each in tried if _is_for_wild_rows(each, x)):
+            values = values_of(product, x)
+            if is_left[row := int(values.argmax())]:
+                taken_out[product] = float(rest[row] / values[row])
+                rest, is_left[row] = rest - taken_out[product] * values, False
+                rest[row] = 0.0
+    return DoubleDouble(rest) if taken_out else y, taken_out
+
+
+def _is_for_wild_rows(product: Product, x: Sequence[Floats]) -> bool:
+    hinge, *others = product
+    return not others and hinge.bulk == Bulk() and hinge.knot in Bulk.of(x[hinge.column])
 
 
 def _new_rows(products: Sequence[Product], new: NewRows) -> NewRows:
