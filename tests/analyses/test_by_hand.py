@@ -25,7 +25,7 @@ def test_partial_and_semipartial_r_stand_under_their_own_labels():
 def test_a_slope_for_a_logarithm_is_read_as_exp_b_minus_1():
     x = np.arange(40) % 4
     y = np.exp(0.7 * x + 0.01 * (-1) ** (np.arange(40) // 4))  # 101% higher for each unit, and not 70%
-    assert "101% higher" in " ".join(xlregress.regress(data={"y": y, "x": x}, model="ln(y) ~ x").reading)
+    assert "101.38% higher" in " ".join(xlregress.regress(data={"y": y, "x": x}, model="ln(y) ~ x").reading)
 
 
 def test_an_elasticity_is_the_same_in_any_base():

@@ -137,8 +137,7 @@ class Imputed(Estimator[PooledFit]):
     def reading(self, design: Design, fit: PooledFit) -> list[str]:
         missing, noun = [each[design.used] for each in self.filling.missing], design.sample.noun
         columns = self.term_columns(design, fit).tolist()
-        clear = remarks.significant_slopes(design, fit, columns) if _is_line(design, fit) else []
-        slopes = [remarks.slope_sentence(design, fit, each) for each in clear]
+        slopes = remarks.linear_slopes(design, fit, columns) if _is_line(design, fit) else []
         return [
             f"In {int(any_of(missing).sum()):,} of the {counted(fit.observations, noun)}, "
             f"{counted(int(np.sum(missing)), 'missing value')} had to be filled in. That was done {fit.imputations} "

@@ -41,6 +41,8 @@ def check_supported(estimator: AnyEstimator, options: Options, roles: Iterable[s
     reasons = unsupported(type(estimator), is_comparison(options))
     if options.lags is not None and options.robust_errors != "newey-west" and "order_by" in reasons:
         reasons.setdefault("lags", "needs it only for Newey-West errors")
+    if not (estimator.is_random or options.impute or is_comparison(options)):
+        reasons["seed"] = "draws nothing at random"
     if name := next((name for name in given if name in reasons), None):
         raise InputError(
             f"{flag(name)} cannot be used with --estimator {options.estimator}, which {reasons[name]}. Leave it out."

@@ -78,7 +78,7 @@ def _document(result: "Result", most_rows: int, with_charts: bool) -> Document:
     is_summary = isinstance(analysis, Analysis) and (result.options.summary or not analysis.has_toolpak_layout)
     drawn = _with_charts(result) if with_charts or is_summary else result.report()
     report = result.report() if with_charts and not is_summary else drawn
-    notes = list(drawn.notes if with_charts else result.notes)
+    notes = list(drawn.notes if with_charts else analysis.notes)
     title = f"{report.name} of {read.y}" if read.y else report.name
     if is_summary:
         # The charts follow its first page. That has its own title and notes, and a last line about the sheet.

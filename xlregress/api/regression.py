@@ -19,6 +19,7 @@ from xlregress.data.block import Block
 from xlregress.data.sample import find_name
 from xlregress.estimators.section import plain
 from xlregress.options import Options
+from xlregress.options.spelling import as_keywords
 from xlregress.report.standard import standard_report
 from xlregress.report.toolpak.sheet import toolpak_report
 from xlregress.sheet.layout import Placement, Report
@@ -127,7 +128,7 @@ class Regression(Result):
     @property
     def reading(self) -> list[str]:
         """The result in plain sentences."""
-        return self.analysis.reading
+        return list(map(as_keywords, self.analysis.reading))
 
     @property
     def covariance(self) -> Floats:
@@ -171,7 +172,7 @@ class Regression(Result):
     def _forecast(forecasts: Forecasts) -> Forecast:
         _, results, notes = forecasts
         columns: dict[str, Any] = {key: values for key, values in results.items() if key in Forecast.__annotations__}
-        return Forecast(**columns, notes=notes)
+        return Forecast(**columns, notes=list(map(as_keywords, notes)))
 
     def test(self, hypothesis: str) -> Test:
         """Test linear restrictions such as "a = 0, b = 2*c"."""

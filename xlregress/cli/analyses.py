@@ -78,7 +78,7 @@ def deliver(
     with progress(f"Reading and fitting {Path(source).name}") as stage:
         result = tool(data=data, **{name: value for name, value in given.items() if value not in (None, ())})
         stage("Writing the report")
-        notes = result.notes
+        notes = result.analysis.notes
         shown = as_json_text(result.to_dict()) if as_json else None if writes else result.as_text()
         if kind:
             notes = result.export(kind, output, bool(force))[1]

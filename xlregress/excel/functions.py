@@ -180,7 +180,7 @@ def regress_notes(
     """What was done with the data, or why a REGRESS formula with the same arguments shows an error."""
     try:
         fit = fitted(y, x, constant_zero, confidence, options, new_x)
-        notes = list(dict.fromkeys([*fit.notes, *(_forecasts(fit, new_x).notes if new_x else ())]))
+        notes = list(dict.fromkeys([*fit.analysis.notes, *(_forecasts(fit, new_x).notes if new_x else ())]))
         if statistic:
             any_table(fit, y, text_of(statistic, "statistic"))
         if hypothesis:

@@ -41,4 +41,5 @@ def _on_groups(groups: Groups, level: float) -> list[str]:
     for p_value in slopes:
         verdict = "and their slopes differ" if p_value < level else "though their slopes do not clearly differ"
         sentence += f", {verdict} ({p_phrase(p_value)})"
-    return [f"{sentence}. The other findings are for all of them together."]
+    contrast = groups.contrast() if slopes and slopes[0] < level else []
+    return [" ".join([f"{sentence}.", *contrast, "The other findings are for all of them together."])]
