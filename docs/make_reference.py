@@ -1,15 +1,17 @@
-"""Writes docs/options.md from the declarations of the options, the estimators and the formulas."""
+"""Writes docs/options.md and docs/formula-reference.md from the declarations in the code."""
 
+import inspect
 from pathlib import Path
 
 from xlregress.analyses.support import unsupported
 from xlregress.estimators import ESTIMATORS, estimator_named
+from xlregress.excel.arguments import NOT_FOR_FORMULAS
+from xlregress.excel.functions import ARGUMENT_HELP, FORMULAS
 from xlregress.options import GROUPS, OPTIONS, flag
 from xlregress.options.declaring import declared_in, flag_of
 from xlregress.options.roles import ROLES
 
-PAGE = Path(__file__).with_name("options.md")
-INTRODUCTION = """# Every option, estimator and statistic
+OPTIONS_INTRODUCTION = """# Every option, estimator and statistic
 
 `python docs/make_reference.py` writes this page from the code.
 
@@ -17,6 +19,12 @@ An option has the same meaning everywhere. `--robust-errors hc3` on the command 
 and in an assignment, `robust_errors=hc3` among a formula's options, and the field **Robust errors** of the dialog.
 REF is a heading, a range or a defined name. The flags for
 [where the report goes](command-line.md#where-the-report-goes) belong to the command line alone.
+"""
+FORMULAS_INTRODUCTION = """# Every worksheet formula
+
+`python docs/make_reference.py` writes this page from the code. The words are those of Excel's Insert Function.
+
+[Worksheet formulas](formulas.md) is the guide, with examples. An argument in square brackets may be left out.
 """
 
 
@@ -51,8 +59,8 @@ def estimator_parts(name):
     )
 
 
-def page():
-    parts = [INTRODUCTION]
+def options_page():
+    parts = [OPTIONS_INTRODUCTION]
     for group in GROUPS:
         options = {name: each for name, each in OPTIONS.items() if each.group == group}
         parts += [f"## {group}\n", options_table(options, [each for each in ROLES.values() if each.group == group])]
@@ -61,5 +69,32 @@ def page():
     return "\n".join(parts)
 
 
+def formula_rows():
+    for name, function in FORMULAS.items():
+        parameters = inspect.signature(function).parameters.values()
+        arguments = ", ".join(each.name if each.default is each.empty else f"[{each.name}]" for each in parameters)
+        yield f"`{name}({arguments})`", " ".join(function.__doc__.split())
+
+
+def formulas_page():
+    parts = [
+        FORMULAS_INTRODUCTION,
+        "## Functions\n",
+        table(["Function", "Gives"], formula_rows()),
+        "## Arguments\n",
+        table(["Argument", "Meaning"], ((f"`{name}`", text) for name, text in ARGUMENT_HELP.items())),
+        "## Options that a formula refuses\n",
+        "`options` takes the [options of a regression](options.md) by their keys, except for these.\n",
+        table(["Key", "Why, or what to do"], ((f"`{name}`", text) for name, text in NOT_FOR_FORMULAS.items())),
+    ]
+    return "\n".join(parts)
+
+
+PAGES = {
+    Path(__file__).with_name("options.md"): options_page,
+    Path(__file__).with_name("formula-reference.md"): formulas_page,
+}
+
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for path, page in PAGES.items():
+        path.write_text(page(), encoding="utf-8")

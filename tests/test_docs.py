@@ -45,5 +45,5 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_is_that_of_the_declarations():
-    made = runpy.run_path(ROOT / "docs/make_reference.py")
-    assert made["PAGE"].read_text(encoding="utf-8") == made["page"](), "Run python docs/make_reference.py."
+    for path, page in runpy.run_path(ROOT / "docs/make_reference.py")["PAGES"].items():
+        assert path.read_text(encoding="utf-8") == page(), "Run python docs/make_reference.py."

@@ -10,17 +10,17 @@ from xlregress.sheet.address import Area
 WORKBOOK = (("Data",), "Data", False, None, "", "", 1)
 
 
-def range_fact(rows, left):
-    """The rows stand at the top of the sheet Data, from this column on."""
+def range_fact(rows, left, dates=()):
+    """The rows stand at the top of the sheet Data, from this column on. `dates` are places among their columns."""
     area = Area("Data", 0, left, len(rows) - 1, left + len(rows[0]) - 1)
-    no_dates = "0" * area.width * min(area.height, 100)
-    return (("Data", area.cells("$"), (tuple(map(tuple, rows)), no_dates, False), None),)
+    flags = "".join(str(int(column in dates)) * min(area.height, 100) for column in range(area.width))
+    return (("Data", area.cells("$"), (tuple(map(tuple, rows)), flags, False), None),)
 
 
-def formula_request(name, y, x, *others):
+def formula_request(name, y, x, *others, dates=()):
     others += (None,) * (len(inspect.signature(FORMULAS[name]).parameters) - 2 - len(others))
     values = (None if each is None else (("", "", (((each,),), "", False), None),) for each in others)
-    return build_id(), ("formula", (name, (range_fact(y, 0), range_fact(x, 1), *values), ""), None)
+    return build_id(), ("formula", (name, (range_fact(y, 0), range_fact(x, 1, dates), *values), ""), None)
 
 
 def with_key(request, key):

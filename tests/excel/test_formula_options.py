@@ -1,6 +1,6 @@
 """The formulas' last argument, and REGRESS_TABLE."""
 
-import inspect
+import ast
 import re
 
 import numpy as np
@@ -11,8 +11,7 @@ from statsmodels.sandbox.regression.gmm import IV2SLS
 from statsmodels.tsa.ar_model import AutoReg
 
 from tests.excel.simulator import BAD_VALUE, NA, Simulator
-from tests.support import ROOT, close, save
-from xlregress.excel.functions import FORMULAS
+from tests.support import EXAMPLES, ROOT, close, save
 
 RANDOM = np.random.default_rng(3)
 A, B, NOISE = RANDOM.normal(size=(3, 30)).round(2)
@@ -132,20 +131,14 @@ def test_each_groups_terms_are_one_table(excel):
     assert agrees([row[2] for row in rows], [OLS(COUNT[at::2], DESIGN[at::2]).fit().params for at in (0, 1)])
 
 
-def test_the_manual_gives_each_formula_with_its_arguments():
+def test_the_guides_examples_give_results():
     page = (ROOT / "docs/formulas.md").read_text(encoding="utf-8")
-    lines = [line.split("|")[1] for line in page.partition("\n## Options")[0].splitlines() if line.startswith("| `")]
-    documented = {
-        name: line.partition("(")[2].partition(")")[0] for line in lines for name in re.findall(r"REGRESS\w*", line)
-    }
-    declared = {
-        name: ", ".join(
-            each.name if each.default is each.empty else f"[{each.name}]"
-            for each in inspect.signature(function).parameters.values()
-        )
-        for name, function in FORMULAS.items()
-    }
-    assert {name: f"{arguments}, [options]" for name, arguments in documented.items()} == declared
+    excel, examples = Simulator(EXAMPLES / "real-estate.xlsx"), re.findall(r"=(REGRESS\w*)\(A1:A24, B1:C24(.*)\)", page)
+    assert len(examples) > 8
+    for name, rest in examples:
+        given = [ast.literal_eval(each) if each else ... for each in re.findall(r', ("[^"]*"|)', rest)]
+        given = [[[100, 7]]] if "{100,7}" in rest else given
+        assert "#VALUE!" not in str(excel.formula(name, "=A1:A24", "=B1:C24", *given)), name
 
 
 def test_a_table_a_column_or_a_value_by_its_key(excel):

@@ -23,7 +23,7 @@ from xlregress.support.phrases import quote
 
 Argument = Sequence[Any]
 
-_NOT_FOR_FORMULAS = {
+NOT_FOR_FORMULAS = {
     **dict.fromkeys(["y", "x"], "Y and X are the first two arguments."),
     "predict": "Use REGRESS_PREDICT.",
     "visible_only": "Excel does not recalculate it when rows are hidden. Choose the rows with FILTER.",
@@ -83,8 +83,8 @@ def _settings(options: Argument) -> dict[str, Any]:
     declared = OPTIONS | declared_in(estimator_named(estimator))
     switches = {name for name, option in declared.items() if option.takes.metavar is None}
     for name, values in found.items():
-        if name in _NOT_FOR_FORMULAS:
-            raise InputError(f"A formula cannot take {name}. {_NOT_FOR_FORMULAS[name]}")
+        if name in NOT_FOR_FORMULAS:
+            raise InputError(f"A formula cannot take {name}. {NOT_FOR_FORMULAS[name]}")
         if True in values and name in {*declared, *roles_for(estimator)} - switches:
             raise InputError(f"The option {name} needs a value. Write it after an equals sign.")
         if len(values) > 1 and name in declared and not declared[name].takes.repeats:

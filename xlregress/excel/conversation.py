@@ -5,6 +5,7 @@ it stops and asks. Excel then calls again with all the facts so far, and the act
 """
 
 from collections.abc import Iterable, Sequence
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -65,8 +66,17 @@ def grid(columns: Sequence[Column], corner: Area | None = None) -> list[Scalar]:
         if isinstance(column, np.ndarray) and np.isfinite(column).all():
             cells += column.astype(float, copy=False).tolist()
         else:
-            cells += [_marked(value, corner) for value in column]
+            # A call for each number and blank would take longer than the fit.
+            cells += [
+                "" if value is None else value if type(value) is float and isfinite(value) else _marked(value, corner)
+                for value in as_list(column)
+            ]
     return cells
+
+
+def as_list(column: Column) -> Sequence[Value]:
+    """Python's own floats are several times as quick to go through as numpy's."""
+    return column.tolist() if isinstance(column, np.ndarray) else column
 
 
 def _marked(value: Value, corner: Area | None) -> Scalar:

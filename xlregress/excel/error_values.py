@@ -1,6 +1,7 @@
 """Excel's error values, as VBA numbers them."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from xlregress.sheet.values import CellError
@@ -26,8 +27,10 @@ _ERROR_CODES = range(-(2**31), COM_ERROR + 2**16)  # with that of a missing argu
 _ERRORS = {COM_ERROR + number: CellError(text) for text, number in ERROR_NUMBERS.items()}
 
 
-def with_errors(rows: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+def with_errors(rows: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
     def plain(value: Any) -> Any:
         return _ERRORS.get(value, CellError("#ERROR!")) if type(value) is int and value in _ERROR_CODES else value
 
+    if int not in set(map(type, chain.from_iterable(rows))):
+        return rows
     return [list(map(plain, row)) if int in map(type, row) else row for row in rows]

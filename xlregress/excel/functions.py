@@ -18,7 +18,7 @@ from xlregress.options.spelling import as_keys
 from xlregress.report.page import as_cells
 from xlregress.report.toolpak.tables import anova_table
 from xlregress.sheet.layout import Placement
-from xlregress.sheet.values import CellError, Value
+from xlregress.sheet.values import CellError
 from xlregress.support.errors import InputError
 
 ARGUMENT_HELP = {
@@ -201,14 +201,17 @@ def calculate(name: str, arguments: Sequence[Argument]) -> Grid:
         columns = FORMULAS[name](*arguments)
     except InputError:
         return [[CellError("#VALUE!")]]
-    return [column if isinstance(column, np.ndarray) else list(map(_clipped, column)) for column in columns]
+    return [
+        column
+        if isinstance(column, np.ndarray)
+        else [_clipped(value) if isinstance(value, str) else value for value in column]
+        for column in columns
+    ]
 
 
-def _clipped(value: Value) -> Value:
+def _clipped(text: str) -> str:
     """Excel counts a character beyond Unicode's first plane as two."""
-    if not isinstance(value, str):
-        return value
-    return value.encode("utf-16-le", "replace")[: 2 * LONGEST_TEXT].decode("utf-16-le", "ignore")
+    return text.encode("utf-16-le", "replace")[: 2 * LONGEST_TEXT].decode("utf-16-le", "ignore")
 
 
 def _forecasts(fit: Regression, new_x: Argument) -> Forecasts:

@@ -9,6 +9,7 @@ import numpy as np
 from xlregress.api.regression import Regression, find_key
 from xlregress.estimators.section import from_records
 from xlregress.excel.arguments import Argument, blocks
+from xlregress.excel.conversation import as_list
 from xlregress.options.spelling import as_keys
 from xlregress.report.labels import label
 from xlregress.report.page import as_cells, level_by_level
@@ -28,7 +29,7 @@ def columns_of(sheet: Sheet) -> Grid:
     columns: list[list[Value]] = [[None] * area.height for _ in range(area.width)]
     for patch in sheet.patches():
         for column, values in enumerate(patch.columns, patch.column):
-            columns[column][patch.row : patch.row + patch.height] = values
+            columns[column][patch.row : patch.row + patch.height] = as_list(values)
     return columns
 
 
@@ -68,6 +69,8 @@ def any_table(fit: Regression, y: Argument, text: str) -> Grid:
     for of in _TABLES:
         if (table == of or not column) and (key := find_key(column or text, known.labels(of))):
             return _statistic(fit, y, of, key)
+    if table in ("equation", "reading"):  # without the cost of all the diagnostics
+        return _of_json(fit, getattr(fit.analysis, table), column)
     result = fit.to_dict()
     result = result if table in result else fit.with_options(diagnostics=True).to_dict()
     if table not in result:

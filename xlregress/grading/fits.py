@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlregress.analyses.curves_asked_for import fit_type_of
+from xlregress.analyses.order import needs_order
 from xlregress.api.data_arguments import Inputs
 from xlregress.api.regression import Regression, find_key, regress
 from xlregress.api.result import Result
@@ -67,7 +68,7 @@ def fit_table(
 ) -> Regression:
     """A setting for a role, such as the weights, lists the names of its columns. Without `x`, the settings name it."""
     columns = {name: np.asarray(values, float) for name, values in data.items()}
-    if x and settings.keys() <= TOOLPAK_SETTINGS:
+    if x and settings.keys() <= {*TOOLPAK_SETTINGS, "estimator"} and not needs_order(Options.of(settings)):
         return regress({y: columns[y]}, {name: columns[name] for name in x}, **settings)
     # From a sheet like the student's, so that row numbers and dates mean what they do there.
     sheet = plain_workbook({"Data": Sheet([Table(0, 0, list(columns.values()), list(columns))])})

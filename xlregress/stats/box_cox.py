@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
 from xlregress.stats.distributions import normal_quantile
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.least_squares import LeastSquares
+from xlregress.stats.small_solvers import least_misses, root_between
 from xlregress.support.arrays import Floats
 
 LARGEST_POWER = 5.0
@@ -28,21 +29,30 @@ def box_cox(fit: LeastSquares) -> BoxCox:
     logs = _centred_logs(fit.y.high)
     roots = 1.0 if fit.weights is None else np.sqrt(fit.weights)
 
+    def unexplained(values: Floats) -> Floats:
+        weighted = roots * values
+        return weighted - weighted @ fit.basis.vectors.T @ fit.basis.vectors
+
+    @cache
     def misfit(power: float) -> float:
-        transformed = roots * _powered(logs, power)
-        residuals = transformed - fit.basis.vectors @ transformed @ fit.basis.vectors
+        residuals = unexplained(_powered(logs, power))
         return fit.observations * math.log(max(float(residuals @ residuals), 1e-300))
 
-    grid = np.linspace(-LARGEST_POWER, LARGEST_POWER, 21)
-    start = min(grid, key=misfit)
-    bounds = max(start - 0.5, grid[0]), min(start + 0.5, grid[-1])
-    best = optimize.minimize_scalar(misfit, bounds=bounds, method="bounded", options={"xatol": 1e-9})
-    threshold = best.fun + normal_quantile((100 - fit.confidence) / 200) ** 2
+    def linearise(power: Floats) -> tuple[Floats, Floats]:
+        return unexplained(_powered(logs, power[0])), unexplained(_power_slopes(logs, power[0]))[None]
+
+    grid = np.linspace(-LARGEST_POWER, LARGEST_POWER, 21).tolist()
+    (best,), _ = least_misses(linearise, np.array([min(grid, key=misfit)]), LARGEST_POWER)
+    least, margin = misfit(best), -normal_quantile((100 - fit.confidence) / 200)
+
+    def excess(power: float) -> float:
+        """The root of the likelihood ratio is nearly straight."""
+        return math.sqrt(max(misfit(power) - least, 0)) - margin
+
     lower, upper = (
-        optimize.brentq(lambda power: misfit(power) - threshold, best.x, end) if misfit(end) > threshold else math.nan
-        for end in (-LARGEST_POWER, LARGEST_POWER)
+        root_between(excess, float(best), end, 1e-10) if excess(end) > 0 else math.nan for end in (grid[0], grid[-1])
     )
-    return BoxCox(_unless_at_edge(best.x), lower, upper)
+    return BoxCox(_unless_at_edge(best), lower, upper)
 
 
 def box_tidwell(fit: LeastSquares, columns: Sequence[int]) -> tuple[list[float], Floats]:
@@ -50,33 +60,20 @@ def box_tidwell(fit: LeastSquares, columns: Sequence[int]) -> tuple[list[float],
     logs = [_centred_logs(fit.x[column].high) for column in columns]
     others = [values for column, values in enumerate(fit.x) if column not in columns]
 
-    def refit(powers: Floats) -> LeastSquares:
-        return LeastSquares(
-            fit.y, [*others, *(DoubleDouble(_powered(*pair)) for pair in zip(logs, powers))], weights=fit.weights
-        )
+    roots = 1.0 if fit.weights is None else np.sqrt(fit.weights)
 
-    def slopes(powers: Floats) -> Floats:
-        """Of the residuals, with the coefficients' own response projected out (Kaufman)."""
-        current = refit(powers)
-        changes = np.array([(_powered(log, p + 1e-5) - _powered(log, p - 1e-5)) / 2e-5 for log, p in zip(logs, powers)])
-        changes *= current.coefficients[-len(logs) :, None] * (1.0 if fit.weights is None else np.sqrt(fit.weights))
-        return (changes @ current.basis.vectors.T @ current.basis.vectors - changes).T / fit.standard_error
+    def linearise(powers: Floats) -> tuple[Floats, Floats]:
+        """The slopes are those of the residuals with the coefficients' own response projected out (Kaufman)."""
+        powered = [DoubleDouble(_powered(*pair)) for pair in zip(logs, powers)]
+        current = LeastSquares(fit.y, [*others, *powered], weights=fit.weights)
+        changes = np.array([_power_slopes(*pair) for pair in zip(logs, powers)])
+        changes *= current.coefficients[-len(logs) :, None] * roots
+        return current.weighted_residuals, changes @ current.basis.vectors.T @ current.basis.vectors - changes
 
-    def misses(powers: Floats) -> Floats:
-        return refit(powers).weighted_residuals / fit.standard_error
-
-    best = optimize.least_squares(
-        misses,
-        np.ones(len(columns)),
-        slopes,
-        bounds=(-LARGEST_POWER, LARGEST_POWER),
-        ftol=1e-14,
-        xtol=1e-10,
-        max_nfev=60,
-    )
+    best, has_settled = least_misses(linearise, np.ones(len(columns)), LARGEST_POWER)
     added = [DoubleDouble(fit.x[column].high * log) for column, log in zip(columns, logs)]
     p_values = LeastSquares(fit.y, [*fit.x, *added], weights=fit.weights).p_values[-len(columns) :]
-    return [_unless_at_edge(power) if best.success else math.nan for power in best.x], p_values
+    return [_unless_at_edge(power) if has_settled else math.nan for power in best], p_values
 
 
 def fit_exponential(t: Floats, y: Floats, offset: float, rate: float) -> tuple[float, float]:
@@ -84,21 +81,12 @@ def fit_exponential(t: Floats, y: Floats, offset: float, rate: float) -> tuple[f
     centre, spread = float(t.mean()), float(t.std())
     z, level = (t - centre) / spread, float(np.abs(y).mean())
 
-    def misses(parameters: Floats) -> Floats:
-        return np.exp(parameters[0] + parameters[1] * z) - y / level
+    def linearise(parameters: Floats) -> tuple[Floats, Floats]:
+        curve = np.exp(np.minimum(parameters[0] + parameters[1] * z, 200))
+        return curve - y / level, np.array([curve, curve * z])
 
-    def slopes(parameters: Floats) -> Floats:
-        return np.exp(parameters[0] + parameters[1] * z)[:, None] * np.column_stack([np.ones(len(z)), z])
-
-    best = optimize.least_squares(
-        misses,
-        [offset + rate * centre - math.log(level), rate * spread],
-        slopes,
-        xtol=1e-14,
-        ftol=1e-15,
-        gtol=1e-15,
-    )
-    return best.x[0] + math.log(level) - best.x[1] * centre / spread, best.x[1] / spread
+    (height, slope), _ = least_misses(linearise, np.array([offset + rate * centre - math.log(level), rate * spread]))
+    return height + math.log(level) - slope * centre / spread, slope / spread
 
 
 def _centred_logs(values: Floats) -> Floats:
@@ -109,6 +97,14 @@ def _centred_logs(values: Floats) -> Floats:
 
 def _powered(logs: Floats, power: float) -> Floats:
     return np.expm1(np.clip(power * logs, None, 200)) / power if power else logs
+
+
+def _power_slopes(logs: Floats, power: float) -> Floats:
+    """How `_powered` changes with the power. Near 0 the exact form cancels, and its series takes over."""
+    if abs(power) < 1e-5:
+        return logs**2 * (1 / 2 + power * logs / 3)
+    powered = _powered(logs, power)
+    return (logs * (1 + power * powered) - powered) / power
 
 
 def _unless_at_edge(power: float) -> float:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from xlregress.stats.distributions import normal_cdf, normal_quantile
+from xlregress.stats.small_solvers import root_between
 from xlregress.support.arrays import Floats
 
 MOST_EXACT_ROWS, MOST_EXACT_BOUNDS_DF = 1000, 100
@@ -42,10 +43,8 @@ def _quantile(eigenvalues: Floats, level: float) -> float:
     """Of Σ eigenvalue·χ²(1) / Σ χ²(1). For many, four moments give it to four decimals, by Cornish and Fisher."""
     df = len(eigenvalues)
     if df <= MOST_EXACT_BOUNDS_DF:
-        from scipy.optimize import brentq
-
         least, most = float(eigenvalues[0]), float(eigenvalues[-1])
-        return brentq(lambda d: _chance_below_zero(eigenvalues - d) - level, least, most, xtol=1e-8)
+        return root_between(lambda d: _chance_below_zero(eigenvalues - d) - level, least, most, tolerance=1e-8)
     gaps = eigenvalues - eigenvalues.mean()
     squares = gaps**2
     second, divisors = squares.sum(), np.cumprod(df + 2.0 * np.arange(4))

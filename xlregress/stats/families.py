@@ -20,6 +20,13 @@ def _normal_density(index: Floats) -> Floats:
     return np.exp(-index * index / 2) / math.sqrt(2 * math.pi)
 
 
+def _log_normal_tails(index: Floats) -> tuple[Floats, Floats]:
+    """Below and above. The larger follows from the smaller, which halves the work."""
+    smaller = special().log_ndtr(-np.abs(index))
+    larger = np.log1p(-np.exp(smaller))
+    return np.where(index < 0, smaller, larger), np.where(index < 0, larger, smaller)
+
+
 def _exp(index: Floats) -> Floats:
     return np.exp(np.minimum(index, 700))
 
@@ -64,7 +71,8 @@ class Binomial(Family):
         return special().xlogy(y, y) + special().xlogy(1 - y, 1 - y)
 
     def start(self, y: Floats) -> Floats:
-        return np.zeros(len(y))
+        """As the first of Newton's steps from an index of 0 would give."""
+        return (y - 0.5) / self.link.slope(np.zeros(1))
 
     def bounds(self, y: Floats) -> tuple[Mask, Mask]:
         return y > 0, y < 1
@@ -88,14 +96,14 @@ class Normit(Binomial):
     link = PROBIT
 
     def derivatives(self, y: Floats, index: Floats) -> tuple[Floats, Floats, Floats]:
-        log_yes, log_no = special().log_ndtr(index), special().log_ndtr(-index)
+        log_yes, log_no = _log_normal_tails(index)
         log_density = -index * index / 2 - math.log(2 * math.pi) / 2
         up, down = np.exp(log_density - log_yes), np.exp(log_density - log_no)
         curvature = y * up * (up + index) + (1 - y) * down * (down - index)
         return y * log_yes + (1 - y) * log_no, y * up - (1 - y) * down, curvature
 
     def information(self, index: Floats) -> Floats:
-        return np.exp(-index * index - special().log_ndtr(index) - special().log_ndtr(-index)) / (2 * math.pi)
+        return np.exp(-index * index - np.add(*_log_normal_tails(index))) / (2 * math.pi)
 
 
 class LogLinear(Family):

@@ -5,7 +5,6 @@ the variance are both the mean squared error.
 """
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
@@ -42,13 +41,15 @@ class Recursion:
     def filtered(self, values: Floats, betas: Floats, direction: int = 1) -> Floats:
         if not len(betas):
             return values
-        from scipy.signal import lfilter
+        from scipy.linalg.lapack import dtbtrs
 
-        parts = [
-            lfilter([1.0], np.append(1, -betas), values[..., start:end][..., ::direction])[..., ::direction]
-            for start, end in pairwise([*self._starts.tolist(), values.shape[-1]])
-        ]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
+        # It solves a triangular band of equations. scipy.signal's filter takes five times as long to load.
+        band = np.ones((len(betas) + 1, values.shape[-1]), order="F")
+        for lag, beta in enumerate(betas, 1):
+            band[lag] = -beta
+            band[lag, self.early(lag) - lag] = 0
+        solved, _ = dtbtrs(band, np.atleast_2d(values).T, "L", "N" if direction > 0 else "T", "U")
+        return solved.T.reshape(values.shape)
 
     def variances(self, squares: Floats, before: float, omega: float, alphas: Floats, betas: Floats) -> Floats:
         return self.filtered(omega + self.driven(squares, before, alphas, betas), betas)

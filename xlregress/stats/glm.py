@@ -56,7 +56,8 @@ class GlmLikelihood:
                 scaled = vectors * np.sqrt(curvatures)
                 return Point(heights.sum(), vectors @ slopes, scaled @ scaled.T)
 
-        return Point(*(np.sum(each, axis=0) for each in zip(*over_slices(part, *self.vectors.shape))))
+        parts = over_slices(part, *self.vectors.shape)
+        return parts[0] if len(parts) == 1 else Point(*(np.sum(each, axis=0) for each in zip(*parts)))
 
     def every(self, step: int) -> "GlmLikelihood":
         weights, offset = (None if each is None else each[::step] for each in (self.weights, self.offset))

@@ -12,6 +12,7 @@ from xlregress.stats.distributions import special
 from xlregress.stats.fit import Limits, NewRows, Unfittable, statistic
 from xlregress.stats.glm import GlmData, GlmFit
 from xlregress.stats.newton import MOST_STEPS, NotConverged, Point
+from xlregress.stats.small_solvers import root_between
 from xlregress.support.arrays import Floats, ratio
 
 LARGEST_THETA = 1e7
@@ -98,8 +99,6 @@ class NegativeBinomialFit(LogLinearFit):
         raise NotConverged
 
     def _best_theta(self, means: Floats) -> float:
-        from scipy.optimize import brentq
-
         y, weights, digamma = self.observed, self.weights, special().digamma
         counts, places = np.unique(y, return_inverse=True)
         frequencies = np.bincount(places, weights)
@@ -121,7 +120,7 @@ class NegativeBinomialFit(LogLinearFit):
             step *= 4
             if high > math.log(LARGEST_THETA):
                 raise Unfittable("Y varies hardly more than Poisson counts do. Say --estimator poisson.")
-        return math.exp(brentq(slope, low, high, xtol=1e-12))
+        return math.exp(root_between(slope, low, high))
 
     def likelihood_constants(self) -> float:
         log_gamma, y, theta = special().gammaln, self.observed, self.theta

@@ -25,10 +25,10 @@ class NotConverged(Exception):
 def maximise(evaluate: Callable[[Floats], Point], start: Floats, rows: int) -> tuple[Floats, Point]:
     """The parameters, and the last point evaluated, which is so near that its information holds for them."""
     parameters, point = start, evaluate(start)
+    step = _step(point)
     for _ in range(MOST_STEPS):
-        step = _step(point)
         decrement = float(point.gradient @ step)  # the step's squared length in standard errors
-        is_settled = np.linalg.norm(step) < SETTLED_STEP
+        is_settled = step @ step < SETTLED_STEP**2
         if is_settled and decrement < 1e-22 * rows:
             return parameters + step, point
         if decrement < 1e-17 and not is_settled:
@@ -39,9 +39,9 @@ def maximise(evaluate: Callable[[Floats], Point], start: Floats, rows: int) -> t
             step /= 2
         else:
             break
-        if is_settled and decrement < 1e-9 and float(trial.gradient @ _step(trial)) > decrement / 4:
-            return parameters + step, trial  # only rounding is left
-        parameters, point = parameters + step, trial
+        parameters, point, step = parameters + step, trial, _step(trial)
+        if is_settled and decrement < 1e-9 and float(point.gradient @ step) > decrement / 4:
+            return parameters, point  # only rounding is left
     raise NotConverged
 
 
