@@ -1,7 +1,7 @@
 """Every feature and every estimator through each interface, to show one that lags or that outgrows its rows.
 
 Python makes the report from a DataFrame. A formula and the dialog are Python's share, as in addin.py. The command
-reads a workbook and writes another, in this process; what starting Python adds is in the last column.
+reads a workbook and writes another, in this process. The last column is the command by the clock, with Python's start.
 """
 
 import contextlib
@@ -79,6 +79,7 @@ FEATURES = {
     "`by`": Case({"by": "shop"}, x=("a", "b")),
     "`holdout`": Case({"holdout": "2-50"}),
     "`impute`": Case({"impute": 5}, x=("a", "b", "gappy")),
+    "A surface over two X, by `loess`": Case({"estimator": "loess"}, x=("a", "c")),
     "`each_x`": Case({}, tool="each_x"),
     "`describe`": Case({}, tool="describe"),
     "`curves`, `nonlinear`": Case({"nonlinear": True}, x=("a",), tool="curves"),

@@ -16,10 +16,11 @@ from xlregress.stats.hypothesis_tests import ChiSquareTest, FTest, chi_square_te
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.stats.row_order import RowOrder
 from xlregress.stats.sandwich import Sandwich
-from xlregress.stats.shapiro_wilk import MOST_SHAPIRO_ROWS, shapiro_wilk
+from xlregress.stats.shapiro_wilk import shapiro_wilk
 from xlregress.support.arrays import Floats, Ints, Mask, ratio, ratios
 from xlregress.support.limits import MOST_CELLS, MOST_X_COLUMNS
 
+MOST_SHAPIRO_ROWS = 5000  # the p-value's approximation holds no further
 MOST_WHITE_COLUMNS, MOST_WHITE_PRODUCTS = 1400, 3e10  # about a second's work
 _NO_CHI_SQUARE, _NO_F = ChiSquareTest(math.nan, 0, math.nan), FTest(math.nan, 0, 0, math.nan)
 

@@ -59,6 +59,16 @@ def _pairs(gaps: Floats) -> list[Floats]:
     return [one * other for one, other in combinations_with_replacement(gaps, 2)]
 
 
+def _fill_terms(terms: Floats, x: Floats, points: Floats, reach: Floats) -> None:
+    """As [term, point, site]: 1, the gaps in units of the point's reach, and their pairs, as far as there is room."""
+    count = x.shape[1]
+    terms[0], gaps = 1, terms[1 : 1 + count]
+    for term, column, point in zip(gaps, x.T.copy(), points.T):
+        np.divide(column - point[:, None], reach, out=term)
+    for term, (one, other) in zip(terms[1 + count :], combinations_with_replacement(gaps, 2)):
+        np.multiply(one, other, out=term)
+
+
 def _places(codes: Ints) -> Ints:
     places = codes[0]
     for column in codes:
@@ -129,34 +139,37 @@ class LocalFit(CurveFit):
 
     def _smooth(self, sites: Sites, width: float, points: Floats) -> Smooth:
         batches = np.array_split(points, min(len(points) * len(sites.y) // BATCH_NUMBERS + 1, max(len(points), 1)))
-        parts = (self._smooth_batch(sites, width, each, self.degree) for each in batches)
+        # The batches share their largest arrays: getting fresh memory for each took longer than the arithmetic.
+        space = np.empty((2, math.comb(points.shape[1] + self.degree, self.degree), len(batches[0]), len(sites.y)))
+        parts = (self._smooth_batch(sites, width, each, self.degree, space) for each in batches)
         return Smooth(*map(np.concatenate, zip(*parts)))
 
-    def _smooth_batch(self, sites: Sites, width: float, points: Floats, degree: int) -> Smooth:
-        gaps = sites.x.T[:, None] - points.T[:, :, None]  # [variable, point, site]
-        squares = (gaps * gaps).sum(axis=0)
+    def _smooth_batch(self, sites: Sites, width: float, points: Floats, degree: int, space: Floats) -> Smooth:
+        squares: Floats = np.zeros((len(points), len(sites.y)))
+        for column, point in zip(sites.x.T, points.T):
+            squares += (column - point[:, None]) ** 2
         closeness = self.closeness(squares, sites, width)
-        weights = closeness * sites.weights
+        used = np.flatnonzero(closeness.any(axis=0))
+        weights = closeness.take(used, axis=1) * sites.weights[used]
         with np.errstate(all="ignore"):
-            reach = np.sqrt((weights * squares).sum(axis=1) / weights.sum(axis=1))
-        reach = np.where(reach > 0, reach, 1.0)[:, None]
-        gaps /= reach
-        powers = [np.ones(squares.shape), *(gaps if degree else ()), *(_pairs(gaps) if degree > 1 else ())]
-        terms = np.stack(powers, axis=1)  # [point, term, site]
+            reach = np.sqrt(np.einsum("ij,ij->i", weights, squares.take(used, axis=1)) / weights.sum(axis=1))
+        reach, count = np.where(reach > 0, reach, 1.0)[:, None], points.shape[1]
+        terms, weighted = space[:, : math.comb(count + degree, degree), : len(points), : len(used)].swapaxes(1, 2)
+        _fill_terms(terms.swapaxes(0, 1), sites.x[used], points, reach)
         if degree > 1 and sites.scatter is not None:  # the mean of a square is more than the square of the mean
-            terms[:, 1 + len(gaps) :] += sites.scatter / reach[:, :, None] ** 2
-        weighted = terms * weights[:, None]
+            terms[:, 1 + count :] += sites.scatter[:, used] / reach[:, :, None] ** 2
+        np.multiply(terms, weights[:, None], out=weighted)
         inverse = np.linalg.pinv(weighted @ terms.transpose(0, 2, 1), rtol=1e-13, hermitian=True)
-        coefficients = (inverse @ (weighted @ sites.y)[:, :, None])[:, :, 0]
+        coefficients = (inverse @ (weighted @ sites.y[used])[:, :, None])[:, :, 0]
         shares = (inverse[:, :1] @ weighted)[:, 0]
-        shape = np.zeros((len(points), math.comb(len(gaps) + 2, 2) - 1))
-        shape[:, : len(powers) - 1] = coefficients[:, 1:] / reach
-        shape[:, len(gaps) :] /= reach
+        shape = np.zeros((len(points), math.comb(count + 2, 2) - 1))
+        shape[:, : terms.shape[1] - 1] = coefficients[:, 1:] / reach
+        shape[:, count:] /= reach
         values = np.where(np.abs(shares.sum(axis=1) - 1) < 1e-6, coefficients[:, 0], np.nan)
-        smooth = Smooth(values, shape, inverse[:, 0, 0] * closeness.max(axis=1), shares**2 @ (1 / sites.weights))
+        smooth = Smooth(values, shape, inverse[:, 0, 0] * closeness.max(axis=1), shares**2 @ (1 / sites.weights[used]))
         # Between two tied X there is a line and no parabola, and beside a lone row there is only a level.
         if degree > (0 if self.is_chosen else 1) and (lacking := np.isnan(values)).any():
-            for whole, part in zip(smooth, self._smooth_batch(sites, width, points[lacking], degree - 1)):
+            for whole, part in zip(smooth, self._smooth_batch(sites, width, points[lacking], degree - 1, space)):
                 whole[lacking] = part
         return smooth
 

@@ -10,19 +10,18 @@ import numpy as np
 from xlregress.stats.distributions import normal_cdf, normal_quantile
 from xlregress.support.arrays import Floats
 
-MOST_SHAPIRO_ROWS = 5000  # the p-value's approximation holds no further
 # Polynomials, from the highest power down. These, in 1/√n, correct the weights of the two outermost pairs.
 _CORRECTIONS = (
     (-2.706056, 4.434685, -2.07119, -0.147981, 0.221157, 0),
     (-3.582633, 5.682633, -1.752461, -0.293762, 0.042981, 0),
 )
 # The mean and the log of the standard deviation of W, once it is made normal: in n up to 11 rows, then in ln n.
-_FEW_ROWS = (-0.0006714, 0.025054, -0.39978, 0.544), (-0.0020322, 0.062767, -0.77857, 1.3822)
-_MANY_ROWS = (0.0038915, -0.083751, -0.31082, -1.5861), (0.0030302, -0.082676, -0.4803)
+_FEW_ROWS = [-0.0006714, 0.025054, -0.39978, 0.544], [-0.0020322, 0.062767, -0.77857, 1.3822]
+_MANY_ROWS = [0.0038915, -0.083751, -0.31082, -1.5861], [0.0030302, -0.082676, -0.4803]
 
 
 def shapiro_wilk(values: Floats) -> tuple[float, float]:
-    """W and its p-value, for 3 to `MOST_SHAPIRO_ROWS` values that are not all equal."""
+    """W and its p-value, for 3 to 5,000 values that are not all equal."""
     deviations, weights = np.sort(values - values.mean()), _weights(len(values))
     misses = deviations - (weights @ deviations) * weights
     shortfall = float(misses @ misses / (deviations @ deviations))  # 1 - W, without cancelling
