@@ -89,3 +89,12 @@ def test_the_dummies_of_single_clusters_have_no_errors():
     assert np.isnan(list(errors.values())).all() and np.isfinite(found.covariance).sum() == 4
     assert np.isnan(found.test("Intercept = 0").f)
     assert np.isfinite(xlregress.regress(data=DATA, model=MODEL, cluster="year").standard_errors).all()
+
+
+def test_it_takes_more_groups_than_dummies_could():
+    data = panel(firms=1200, years=3)
+    within = data[["y", "a"]] - data.groupby("firm")[["y", "a"]].transform("mean")
+    found = xlregress.regress("y ~ a + firm", data, estimator="fixed-effects")
+    assert found.coefficients == close([within.y @ within.a / (within.a @ within.a)], 1e-11)
+    with pytest.raises(xlregress.InputError, match="fixed-effects takes any number"):
+        xlregress.regress("y ~ a + firm", data)

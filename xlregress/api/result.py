@@ -60,7 +60,7 @@ class Result(ABC):
         self.estimator = estimator = configured_each(options)[0]
         check_supported(estimator, options, inputs.picks.roles)
         y_holds = "either" if compares_y_with_text(options) else estimator.y_holds
-        self.sample = read_sample(inputs.picks, with_categories(options), is_timed, y_holds)
+        self.sample = read_sample(inputs.picks, with_categories(options), is_timed, y_holds, estimator.absorbs)
         for role in estimator.roles:
             if not role.takes_several and len(given := self.sample.variables.get(role.name, ())) > 1:
                 raise not_one_column(role.name, (each.line.origin for each in given))

@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import chain
+from itertools import chain, pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from xlregress.sheet.address import Area, cell
 from xlregress.sheet.values import CellError
 from xlregress.support.arrays import Floats, Ints, Mask
 
+TOP_ROWS = 16
 _DATE_TYPES = (datetime.date, datetime.time, datetime.timedelta)
 
 
@@ -215,23 +216,25 @@ def block_of(
     values = np.full(shape, np.nan)
     others: Others | None = None
     dates: Mask | None = None
-    for column in range(shape[0]):
-        line = cells[column :: shape[0]]
+    # The top goes alone, so that a heading does not send a long column of numbers down the slow path.
+    edges = [0, TOP_ROWS, len(rows)] if len(rows) > 10 * TOP_ROWS else [0, len(rows)]
+    for (top, bottom), column in product(pairwise(edges), range(shape[0])):
+        at, line = np.s_[column, top:bottom], cells[top * shape[0] + column : bottom * shape[0] : shape[0]]
         kinds = set(map(type, line))
         if any(issubclass(kind, datetime.date) for kind in kinds):
             dates = np.zeros(shape, bool) if dates is None else dates
-            dates[column] = [isinstance(value, datetime.date) for value in line]
+            dates[at] = [isinstance(value, datetime.date) for value in line]
         if not kinds <= {float, int, str, type(None)}:
             line = [_plain(value, traits.date_1904) for value in line]
             kinds = set(map(type, line))
         if kinds <= {float, int, type(None)}:
-            values[column] = np.fromiter(line, float, len(line)) if kinds == {float} else line
+            values[at] = np.fromiter(line, float, len(line)) if kinds == {float} else line
             continue
         others = others or Others.blank(shape, vocabulary)
         if kinds & {float, int}:
-            values[column] = [value if type(value) in (float, int) else None for value in line]
+            values[at] = [value if type(value) in (float, int) else None for value in line]
             line = [None if type(value) in (float, int) else value for value in line]
-        others[column] = line
+        others[at] = line
     return Block(values, others, dates, area, traits)
 
 

@@ -117,8 +117,10 @@ def find_name(name: str, names: Sequence[str], what: str = "variable") -> int:
     return matches[0]
 
 
-def read_sample(picks: References, options: Options, needs_order: bool = False, y_holds: str = "numbers") -> Sample:
-    """`y_holds` "numbers", "categories" or "either"."""
+def read_sample(
+    picks: References, options: Options, needs_order: bool = False, y_holds: str = "numbers", absorbs: bool = False
+) -> Sample:
+    """`y_holds` "numbers", "categories" or "either". An estimator that `absorbs` takes an X of any number of levels."""
     picked = to_lines(picks, options.labels, notes := list(picks.notes))
     notes += dict.fromkeys(note for each in picked for note in each.line.traits.notes)
     if options.visible_only and any(each.line.traits.hidden_rows is None for each in picked):
@@ -129,7 +131,7 @@ def read_sample(picks: References, options: Options, needs_order: bool = False, 
     if not len(rows):
         raise InputError(f"There are no {lead.noun}s of data in {lead.origin}. Check the range or the heading.")
     excluded = _excluded(rows, source, options)
-    variables = _read_variables(source, excluded, options, y_holds, notes)
+    variables = _read_variables(source, excluded, options, y_holds, absorbs, notes)
     timeline = None
     if "y" in variables and (needs_order or "time" in variables or "panel" in variables):
         timeline = TimeFinder(source.table, positions, variables, excluded, options).timeline()
@@ -148,7 +150,7 @@ def _excluded(rows: Ints, source: Rows, options: Options) -> Mask | None:
 
 
 def _read_variables(
-    source: Rows, excluded: Mask | None, options: Options, y_holds: str, notes: list[str]
+    source: Rows, excluded: Mask | None, options: Options, y_holds: str, absorbs: bool, notes: list[str]
 ) -> dict[str, list[Variable]]:
     picked, labels = source.picked, _labels(source.picked, options.language)
     names = [shown(label) for each, label in zip(picked, labels) if each.role not in ASIDES]
@@ -161,12 +163,13 @@ def _read_variables(
     for index, (each, label, positions) in enumerate(zip(picked, labels, source.positions)):
         variable = Variable.of(each.line, label, positions)
         is_coded = each.role == "cluster" and not options.missing and not np.isnan(variable.values).any()
+        is_limited = each.role != "x" or not absorbs
         if each.role in ("panel", "cluster") and not is_coded:
             variable = reader.categories(variable, is_declared=True, is_limited=False)
         elif each.role == "by" or (each.role == "x" and index in categorical):
-            variable = reader.categories(variable, is_declared=index in categorical or each.line.levels is not None)
+            variable = reader.categories(variable, index in categorical or each.line.levels is not None, is_limited)
         elif each.role == "x" or (each.role == "y" and y_holds == "either"):
-            variable = reader.numbers_or_categories(variable)
+            variable = reader.numbers_or_categories(variable, is_limited)
         elif each.role == "y" and y_holds == "categories":
             variable = reader.categories(variable, is_declared=each.line.levels is not None)
         elif index in categorical:

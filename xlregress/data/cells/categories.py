@@ -49,7 +49,8 @@ def as_categories(variable: Variable, texts: Texts, na_is_level: bool, is_limite
     if is_limited and len(spellings) > MOST_X_COLUMNS:
         raise InputError(
             f"{variable.name} ({variable.line.origin}) has {len(spellings):,} different values, too many for "
-            f"categories (the limit is {MOST_X_COLUMNS:,}). If they are names or identifiers, leave it out of X."
+            f"categories (the limit is {MOST_X_COLUMNS:,}). If they are names or identifiers, leave it out of X. "
+            "If they are groups such as firms, --estimator fixed-effects takes any number."
         )
     stated = {level_key(level): place for place, level in enumerate(variable.line.levels or ())}
     order = sorted(spellings, key=lambda key: (stated.get(key, len(stated)), _numbers_first(key)))

@@ -41,9 +41,9 @@ class VariableReader:
             variable = self._with_texts_read(variable, advice)
         return self._check_codes(self._check_dates(variable))
 
-    def numbers_or_categories(self, cells: Variable) -> Variable:
+    def numbers_or_categories(self, cells: Variable, is_limited: bool = True) -> Variable:
         if cells.line.levels is not None:
-            return self.categories(cells, is_declared=True)
+            return self.categories(cells, is_declared=True, is_limited=is_limited)
         if _is_clean(cells.values):
             return self.numbers(cells) if self._marks else self._check_codes(self._check_dates(cells))
         texts = self._texts(cells)
@@ -53,7 +53,7 @@ class VariableReader:
         # Text such as "12 kg" is a measurement with its unit far more often than a category.
         if has_numbers or all(word.lstrip(" -+~<>$")[:1].isdigit() for word in words.values):
             return self.numbers(cells, advice if 4 * len(words.rows) >= len(cells.values) else "")
-        categories = self.categories(cells)
+        categories = self.categories(cells, is_limited=is_limited)
         counts = np.bincount(categories.values[~np.isnan(categories.values)].astype(int))
         if 2 * (counts == 1).sum() > counts.sum():
             raise InputError(
