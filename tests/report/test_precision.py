@@ -48,3 +48,9 @@ def test_an_axis_in_millions_and_one_in_years():
     axis = fitted_axis("", np.array([37_000.0, 45_000.0]), dates=True)  # April 2001 to March 2023
     ticks = [NumberFormat("date").text(each)[:7] for each in np.arange(axis.minimum, axis.maximum + 1, axis.step)]
     assert (axis.number_format, ticks) == ("yyyy", [f"{year}-01" for year in range(2000, 2024, 5)])
+
+
+def test_a_forecast_and_its_error_are_both_in_millions():
+    columns = {"row": [1, 2], "predicted": [415_440_000.5, 416_620_000.5], "error": [32_010_740.5, 35_816_862.5]}
+    formats = table_formats(columns)
+    assert [formats[key].text(columns[key][0]) for key in ("predicted", "error")] == ["415.4 M", "32.01 M"]

@@ -190,7 +190,7 @@ def test_the_findings_say_whether_groups_differ():
 def test_a_web_page_has_room_for_everything():
     x = np.random.default_rng(1).normal(size=(200, 61))
     page = xlregress.regress(x[:, 0] + 5 * x[:, 60], x[:, 1:], summary=True).to_markdown()
-    assert (page.count("| X Variable "), "BELOW THIS PAGE" in page) == (60, False)
+    assert (page.count("| X Variable "), "below this page" in page) == (60, False)
 
 
 def test_compared_models_each_show_their_own_digits():
@@ -233,5 +233,5 @@ def test_a_lone_forecast_is_a_finding_and_powers_get_no_chart_of_effects():
 def test_long_names_are_told_apart_in_a_picture():
     y, x = data("wide")
     names = [f"How satisfied were you with the {what} that you got (0-100)" for what in ("food", "service")]
-    report = xlregress.regress(y, dict(zip(names, x.values())), summary=True).report(Placement())
+    report = xlregress.regress(y, dict(zip(names, x.values())), summary=True).report(Placement(is_paged=False))
     assert [label.split()[0] for label in Picture.of(report.charts[0]).y.ticks.values()] == ["…service", "…food"]

@@ -67,7 +67,7 @@ class Imputed(Estimator[PooledFit]):
 
     @property
     def title(self) -> str:  # type: ignore[override]
-        return f"Pooled {self.inner.title}"
+        return f"{self.inner.title}, pooled over imputations"
 
     def estimate(self, design: Design) -> PooledFit:
         self._check_relations(design)
@@ -110,6 +110,8 @@ class Imputed(Estimator[PooledFit]):
         return self.inner.term_columns(design, fit.example)
 
     def equation(self, design: Design, fit: PooledFit) -> str | None:
+        if isinstance(fit.example, GlmFit):  # on the scale of its link
+            return self.inner.equation(design, fit)
         return super().equation(design, fit) if _is_line(design, fit) else None
 
     def score(self, design: Design, expected: Floats) -> dict[str, float]:

@@ -17,7 +17,7 @@ DIGITS, ERROR_DIGITS, MOST_DECIMALS = 4, 2, 6
 MOST_ROWS_APART, MOST_ROWS_SEEN = 200, 2000  # for a format in each row; and to judge a column by
 _ESTIMATES = ("coefficient", "effect", "estimate")
 _LIKE_AN_ESTIMATE = (*_ESTIMATES, "standard_error", "lower", "upper", "with_all_rows", "change")
-_LIKE_A_PREDICTION = re.compile(r"predicted|actual|(\w+_)?(lower|upper)")
+_LIKE_A_PREDICTION = re.compile(r"predicted|actual|observed|x|(\w+_)?(lower|upper)")
 _RATIO = re.compile(r"(odds|rate)_ratio(_lower|_upper)?")
 _BY_KEY = (
     (re.compile(r"(.*_)?(p_value|p)|significance_f"), NumberFormat("p-value", 3)),
@@ -48,11 +48,12 @@ def table_formats(columns: Columns) -> dict[str, Formats]:
                 formats[key] = list(map(estimate_format, estimate, numbers["standard_error"], numbers[key]))
     elif "r" in numbers:
         formats |= dict.fromkeys(formats.keys() & {"lower", "upper"}, formats["r"])
-    elif formats.get("predicted"):
+    elif formats.get("predicted") or (formats.get("x") and "lower" in formats):
         alike = [key for key in formats if formats[key] and _LIKE_A_PREDICTION.fullmatch(key)]
         formats |= dict.fromkeys(alike, _four_digits(np.concatenate([numbers[key] for key in alike])))
     if len(first) <= MOST_ROWS_APART:
-        for key in filter(_RATIO.fullmatch, numbers):
+        ratios = list(filter(_RATIO.fullmatch, numbers))
+        for key in ratios + [end for end in ("lower", "upper") if end in numbers and ratios and estimate is None]:
             formats[key] = formats[key] and list(map(_ratio_format, numbers[key]))
     return formats
 
@@ -69,9 +70,11 @@ def numbers_in(values: Sequence[Any] | np.ndarray) -> Floats:
 
 def column_format(key: str, values: Floats, rows_differ: bool = False) -> Formats:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    if rows_differ and len(sizes) and sizes.max() > 100 * sizes.min():
+    common = common_format(key, values)
+    has_odd_zero = common and common.kind == "scientific" and (values == 0).any()
+    if rows_differ and len(sizes) and (sizes.max() > 100 * sizes.min() or has_odd_zero):
         return [value_format(key, value) for value in values.tolist()]
-    return common_format(key, values)
+    return common
 
 
 def common_format(key: str, values: Floats) -> NumberFormat | None:
@@ -112,9 +115,7 @@ def estimate_format(estimate: float, error: float, value: float) -> NumberFormat
         return value_format("", value)
     place = _exponent(error) - ERROR_DIGITS + 1
     size = max(abs(estimate), error)
-    if place >= 4 and size < 1e15:
-        return NumberFormat("millions", max(6 - place, 0)) if place < 7 else NumberFormat("billions", max(9 - place, 0))
-    return _to_place(size, place, abs(value) or size)
+    return _in_large_units(size, place) or _to_place(size, place, abs(value) or size)
 
 
 def _ratio_format(ratio: float) -> NumberFormat | None:
@@ -154,7 +155,14 @@ def _four_digits(values: Floats) -> NumberFormat:
     place = _exponent(typical) - DIGITS + (2 if typical < 0.1 else 1)
     if (spread := float(np.ptp(values[np.isfinite(values)]))) > 1e-9 * typical:
         place = min(place, _exponent(spread) - 1)
-    return _to_place(float(sizes.max()), place, typical)
+    return _in_large_units(float(sizes.max()), place) or _to_place(float(sizes.max()), place, typical)
+
+
+def _in_large_units(size: float, place: int) -> NumberFormat | None:
+    """Where the last four digits or more do not count."""
+    if place < 4 or size >= 1e15:
+        return None
+    return NumberFormat("millions", max(6 - place, 0)) if place < 7 else NumberFormat("billions", max(9 - place, 0))
 
 
 def _to_place(size: float, place: int, value: float) -> NumberFormat:

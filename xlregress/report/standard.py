@@ -13,13 +13,14 @@ from xlregress.report.model_tables import (
     add_term_diagnostics,
 )
 from xlregress.report.page import Page
-from xlregress.report.summary import Shown, SummaryPage
+from xlregress.report.summary.sheet import Shown, SummaryPage
 from xlregress.report.what_if_block import add_what_if
 from xlregress.sheet.layout import Placement, Report
 
 # With any of these, more than the first page is printed.
-_GROUPS_WITH_TABLES = ("Forecasts", "Selection")
-_OPTIONS_WITH_TABLES = (*TOOLPAK_OUTPUTS, "diagnostics", "tests", "break_at", "holdout", "suggest_powers")
+_GROUPS_WITH_TABLES = ("Selection",)
+_OPTIONS_WITH_TABLES = (*TOOLPAK_OUTPUTS, "diagnostics", "tests", "break_at", "what_if", "suggest_powers")
+_COLUMNS_OFF_THE_PAGE = 40
 
 
 def standard_report(analysis: Analysis, placement: Placement | None) -> Report:
@@ -27,17 +28,18 @@ def standard_report(analysis: Analysis, placement: Placement | None) -> Report:
     if not placement:
         _add_for_a_screen(page, analysis)
         return page.finish()
-    summary = SummaryPage(page, analysis)
-    prints_more = bool(analysis.forecasts or analysis.groups) or _asks_for_tables(analysis.options)
-    shown = summary.add(is_alone=not prints_more)
+    summary = SummaryPage(page, analysis, prints_more := _asks_for_tables(analysis.options))
+    shown = summary.add()
+    if not prints_more:  # no edge of the paper parts the tables below the page
+        page.grid = page.grid._replace(columns=max(page.grid.columns, _COLUMNS_OFF_THE_PAGE))
     if analysis.what_if:
         add_what_if(page, analysis, analysis.what_if)
     page.add_text("MORE FINDINGS", shown.more_findings)
     page.add_text("MORE NOTES", shown.more_notes)
     _add_details(page, analysis, shown)
-    summary.add_remaining_charts()
+    summary.charts.add_the_rest()
     _add_rows(page, analysis)
-    summary.close(prints_more)
+    summary.close(shown)
     return page.finish()
 
 
