@@ -45,7 +45,7 @@ class Charts:
     def add_to_the_page(self, rows: int) -> None:
         first = len(self._next_row())
         needed = [self.least_rows, self._rows_needed(self._plots[first : first + 2])]
-        if len(self._plots) < first + 2 or rows < sum(needed) + 4:
+        if len(self._plots) < first + 2 or rows <= sum(needed):
             needed.pop()
         most = MOST_WIDE_ROWS if first == 1 and self._wide else MOST_ROWS
         for least in filter(None, needed):
