@@ -190,3 +190,10 @@ def test_what_could_be_mistaken_is_refused(arguments, words):
 def test_a_row_that_was_left_out_can_be_forecast():
     result = xlregress.regress([3, 5, 7, 100], [1, 2, 3, 10], exclude=[4], predict_rows=[4])
     assert result.to_dict()["forecasts"][0]["predicted"] == 21
+
+
+def test_a_typed_row_may_have_exponents_and_names_with_commas():
+    table = {"y": [1, 3, 2, 7, 5], "Rent, net": [1, 2, 3, 4, 6], "Age, years": [5, 1, 4, 1, 2]}
+    fit = xlregress.regress("y", list(table)[1:], data=table)
+    forecast = fit.predict("Rent, net=2.5e0, Age, years=3")
+    assert forecast.predicted == close([fit.coefficients @ [1, 2.5, 3]]) and not forecast.notes

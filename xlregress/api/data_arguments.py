@@ -128,8 +128,7 @@ def _typed_rows(text: str) -> Values:
     lines = text.split("\n")
     if all(map(read_numeral, lines)):
         return list(map(_typed_value, lines))
-    rows = [[pair.partition("=") for pair in re.split(r"[,;](?=[^=,;]*=)", line)] for line in lines if "=" in line]
-    named = [{name.strip(): _typed_value(value.strip()) for name, _, value in row} for row in rows]
+    named = [_typed_pairs(line) for line in lines if "=" in line]
     if len(named) == len(lines) and all(row.keys() == named[0].keys() for row in named):
         return {name: [row[name] for row in named] for name in named[0]}
     if len(lines) > 1:
@@ -137,8 +136,17 @@ def _typed_rows(text: str) -> Values:
     return None
 
 
+def _typed_pairs(line: str) -> dict[str, float | str]:
+    """A name may have commas of its own. One that follows a number and precedes a space is taken to end the number."""
+    pairs, (name, _, rest) = {}, line.partition("=")
+    while parts := re.match(r"(\s*[-+.,\deE]*\d)[,;] ([^=]+)=|(.*?)[,;]([^=,;]*)=", rest):
+        pairs[name.strip()] = _typed_value((parts[1] or parts[3]).strip())
+        name, rest = parts[2] or parts[4], rest[parts.end() :]
+    return pairs | {name.strip(): _typed_value(rest.strip())}
+
+
 def _typed_value(text: str) -> float | str:
-    return float(text) if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text) else text
+    return float(text) if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?", text) else text
 
 
 def _gather_values(given: Mapping[str, Values], options: Options) -> Inputs:

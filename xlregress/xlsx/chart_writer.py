@@ -104,6 +104,8 @@ def chart_xml(chart: Chart, resolve: Resolve, date_1904: bool = False) -> str:
     size = 100 * chart.text_size
     title, layout = _title(chart.title, 1200, is_bold=True), "<c:layout/>"
     ground, frame = "", f"{_fill('FFFFFF')}<a:ln>{_fill('BFBFBF')}</a:ln>"
+    if not chart.is_framed:
+        frame = f"{_fill('FFFFFF')}<a:ln><a:noFill/></a:ln>"
     if chart.row_names:
         title, layout = '<c:autoTitleDeleted val="1"/>', _fixed_layout(chart.plot_share)
         ground, frame = "<c:spPr><a:noFill/></c:spPr>", "<a:noFill/><a:ln><a:noFill/></a:ln>"
