@@ -6,46 +6,35 @@ Option Private Module
 
 Private Const MARGIN As Double = 4.5
 Private Const LINE_WEIGHT As Double = 1.5
-Private Const SIDE_SHARE As Double = 0.1
+Private Const DASH_WEIGHT As Double = 1
+Private Const SIDE_SHARE As Double = 0.12
 Private Const OUT_OF_MEMORY As Long = 7
 Private Const ESC_PRESSED As Long = 18
 
 Public LastRefusedLook As String  ' for Self-test
 
+Private stopNumber As Long
+Private stopReason As String
 Private holder As ChartObject
 Private plot As Chart
 Private latest As Series
 
 Public Sub AddChart(ByVal place As Range, ByVal chartName As String, ByVal made As Collection)
-    Dim sheet As Worksheet, holders As ChartObjects
-    Set sheet = place.Worksheet
-    Set holders = sheet.ChartObjects
-    Set holder = holders.Add(place.Left + MARGIN, place.Top + MARGIN, Inset(place.Width), Inset(place.Height))
-    made.Add holder
+    StartChart place.Worksheet, place.Left + MARGIN, place.Top + MARGIN, Inset(place.Width), Inset(place.Height), made
     holder.Name = chartName
-    StartPlot
-    On Error GoTo Refused
+    On Error Resume Next
     holder.Placement = xlMove
-    Exit Sub
-Refused:
     PassOver "placement", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 ' In the place and size of the chart of that name, which stays until the new one is whole.
 Public Sub AddChartOver(ByVal sheet As Worksheet, ByVal chartName As String, ByVal made As Collection)
-    Dim holders As ChartObjects, earlier As ChartObject
-    Set holders = sheet.ChartObjects
+    Dim earlier As ChartObject
     Set earlier = sheet.ChartObjects(chartName)
-    Set holder = holders.Add(earlier.Left, earlier.Top, earlier.Width, earlier.Height)
-    made.Add holder
-    StartPlot
-    On Error GoTo Refused
+    StartChart sheet, earlier.Left, earlier.Top, earlier.Width, earlier.Height, made
+    On Error Resume Next
     holder.Placement = earlier.Placement
-    Exit Sub
-Refused:
     PassOver "placement", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 Public Sub TakeName(ByVal sheet As Worksheet, ByVal chartName As String)
@@ -53,8 +42,12 @@ Public Sub TakeName(ByVal sheet As Worksheet, ByVal chartName As String)
     holder.Name = chartName
 End Sub
 
-Private Sub StartPlot()
-    Dim stray As Series
+Private Sub StartChart(ByVal sheet As Worksheet, ByVal x As Double, ByVal y As Double, ByVal wide As Double, _
+        ByVal high As Double, ByVal made As Collection)
+    Dim holders As ChartObjects, stray As Series
+    Set holders = sheet.ChartObjects
+    Set holder = holders.Add(x, y, wide, high)
+    made.Add holder
     Set plot = holder.Chart
     Do While plot.SeriesCollection.Count > 0  ' Excel may plot the data around the selection
         Set stray = plot.SeriesCollection(1)
@@ -72,80 +65,62 @@ Public Sub AddSeries(ByVal xCells As Range, ByVal yCells As Range, ByVal nameFor
     Dim all As SeriesCollection
     Set all = plot.SeriesCollection
     Set latest = all.NewSeries
-    PlotHiddenCells
+    On Error Resume Next
+    plot.PlotVisibleOnly = False  ' hidden cells count in the fit, and Excel may drop a series that has no others
+    PassOver "hidden cells", Err.Number, Err.Description
+    On Error GoTo 0
+    RaiseInterruption
     latest.Values = yCells
     latest.XValues = xCells
-    On Error GoTo Refused
+    On Error Resume Next
     If nameFormula <> "" Then latest.Name = nameFormula
-    Exit Sub
-Refused:
     PassOver "series name", Err.Number, Err.Description
-    Resume Next
-End Sub
-
-' They count in the fit, and Excel may drop a series that has no others.
-Private Sub PlotHiddenCells()
-    On Error GoTo Refused
-    plot.PlotVisibleOnly = False
-    Exit Sub
-Refused:
-    PassOver "hidden cells", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 Public Sub ShowMarkers(ByVal colour As Long, ByVal size As Long)
-    On Error GoTo Refused
+    On Error Resume Next
     latest.ChartType = xlXYScatter
     latest.MarkerStyle = xlMarkerStyleCircle
     latest.MarkerSize = size
     latest.MarkerBackgroundColor = colour
     latest.MarkerForegroundColor = colour
-    Exit Sub
-Refused:
     PassOver "markers", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 Public Sub ShowLine(ByVal colour As Long, ByVal isDashed As Boolean)
-    On Error GoTo Refused
+    On Error Resume Next
     latest.ChartType = xlXYScatterLinesNoMarkers
-    Stroke latest.Format.Line, colour
-    If isDashed Then latest.Format.Line.DashStyle = msoLineDash
-    Exit Sub
-Refused:
     PassOver "line", Err.Number, Err.Description
-    Resume Next
+    Stroke latest, colour, isDashed
 End Sub
 
 Public Sub AddTrendline(ByVal colour As Long, ByVal legendText As String)
     Dim all As Trendlines, trend As Trendline
-    On Error GoTo Refused
+    On Error Resume Next
     Set all = latest.Trendlines
     Set trend = all.Add(xlLinear)
     trend.Name = legendText
-    Stroke trend.Format.Line, colour
-    Exit Sub
-Refused:
     PassOver "trendline", Err.Number, Err.Description
-    Resume Next
+    Stroke trend, colour, False
 End Sub
 
-' Late bound: Excel and Office each have a class called LineFormat.
-Private Sub Stroke(ByVal outline As Object, ByVal colour As Long)
-    On Error GoTo Refused
+' Of a series or a trendline. Late bound: Excel and Office each have a class called LineFormat.
+Private Sub Stroke(ByVal drawn As Object, ByVal colour As Long, ByVal isDashed As Boolean)
+    Dim outline As Object
+    On Error Resume Next
+    Set outline = drawn.Format.Line
     outline.Visible = msoTrue
     outline.ForeColor.RGB = colour
-    outline.Weight = LINE_WEIGHT
-    Exit Sub
-Refused:
+    outline.Weight = IIf(isDashed, DASH_WEIGHT, LINE_WEIGHT)
+    If isDashed Then outline.DashStyle = msoLineDash
     PassOver "stroke", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 Public Sub SetAxis(ByVal isX As Boolean, ByVal label As String, ByVal lowest As Double, ByVal highest As Double, _
         ByVal unit As Double, ByVal formatCode As String)
     Dim ruler As Axis
-    On Error GoTo Refused
+    On Error Resume Next
+    formatCode = LocalFormat(formatCode)  ' first, since a call may clear Err
     Set ruler = plot.Axes(IIf(isX, xlCategory, xlValue))
     ruler.HasTitle = True
     ruler.AxisTitle.Text = label
@@ -158,12 +133,9 @@ Public Sub SetAxis(ByVal isX As Boolean, ByVal label As String, ByVal lowest As 
     End If
     ruler.HasMajorGridlines = False
     ruler.TickLabelPosition = xlTickLabelPositionLow
-    ruler.TickLabels.NumberFormatLocal = LocalFormat(formatCode)
+    ruler.TickLabels.NumberFormatLocal = formatCode
     If isX Then ruler.Crosses = xlAxisCrossesMinimum
-    Exit Sub
-Refused:
     PassOver "axis", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 ' Charts, unlike cells, do not translate "General" or "yyyy" in other editions. A cell of the add-in does it for them.
@@ -177,7 +149,7 @@ End Function
 
 ' Last, because Excel adds a title and a legend of its own as series are added.
 Public Sub SetTitle(ByVal heading As String, ByVal withLegend As Boolean)
-    On Error GoTo Refused
+    On Error Resume Next
     plot.HasTitle = True
     plot.ChartTitle.Text = heading
     plot.ChartTitle.Characters.Font.Size = 12
@@ -185,56 +157,45 @@ Public Sub SetTitle(ByVal heading As String, ByVal withLegend As Boolean)
     plot.HasLegend = withLegend
     If withLegend Then plot.Legend.Position = xlLegendPositionBottom
     holder.ShapeRange.AlternativeText = heading
-    Exit Sub
-Refused:
     PassOver "title", Err.Number, Err.Description
-    Resume Next
 End Sub
 
-Public Sub NamePoint(ByVal seriesNumber As Long, ByVal pointNumber As Long)
+Public Sub NamePoint(ByVal seriesNumber As Long, ByVal pointNumber As Long, ByVal isCentred As Boolean)
     Dim named As Series, spot As Point
-    On Error GoTo Refused
+    On Error Resume Next
     Set named = plot.SeriesCollection(seriesNumber)
     Set spot = named.Points(pointNumber)
     spot.HasDataLabel = True
     spot.DataLabel.ShowSeriesName = True
     spot.DataLabel.ShowValue = False
-    spot.DataLabel.Position = xlLabelPositionRight
-    Exit Sub
-Refused:
+    spot.DataLabel.Position = IIf(isCentred, xlLabelPositionCenter, xlLabelPositionRight)
     PassOver "name of a point", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 Public Sub Unlist(ByVal seriesNumber As Long)
     Dim entry As LegendEntry
-    On Error GoTo Refused
+    On Error Resume Next
     Set entry = plot.Legend.LegendEntries(seriesNumber)
     entry.Delete
-    Exit Sub
-Refused:
     PassOver "legend", Err.Number, Err.Description
 End Sub
 
 Public Sub SetTextSize(ByVal size As Long)
     Dim ruler As Axis, which As Long
-    On Error GoTo Refused
+    On Error Resume Next
     For which = xlCategory To xlValue
         Set ruler = plot.Axes(which)
         ruler.AxisTitle.Characters.Font.Size = size
         ruler.TickLabels.Font.Size = size
     Next which
     If plot.HasLegend Then plot.Legend.Format.TextFrame2.TextRange.Font.Size = size
-    Exit Sub
-Refused:
     PassOver "text size", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 ' The table's rows stand for its Y axis, so it has no titles and no frame, and its plot starts at its top.
 Public Sub SetBesideTable(ByVal plotShare As Double)
     Dim ruler As Axis
-    On Error GoTo Refused
+    On Error Resume Next
     plot.HasTitle = False
     Set ruler = plot.Axes(xlCategory)
     ruler.HasTitle = False
@@ -249,14 +210,23 @@ Public Sub SetBesideTable(ByVal plotShare As Double)
     plot.PlotArea.InsideLeft = holder.Width * SIDE_SHARE
     plot.PlotArea.InsideWidth = holder.Width * (1 - 2 * SIDE_SHARE)
     plot.PlotArea.InsideHeight = holder.Height * plotShare
-    Exit Sub
-Refused:
     PassOver "place of the plot", Err.Number, Err.Description
-    Resume Next
 End Sub
 
-' Esc and a lack of memory are not about the property, and still end the drawing.
+' Last in a procedure that goes on after errors, to note what Excel refused there, if anything.
 Public Sub PassOver(ByVal part As String, ByVal number As Long, ByVal reason As String)
-    If number = ESC_PRESSED Or number = OUT_OF_MEMORY Then Err.Raise number, PRODUCT, reason
-    LastRefusedLook = part & ", error " & number & ": " & reason
+    If number = ESC_PRESSED Or number = OUT_OF_MEMORY Then
+        stopNumber = number
+        stopReason = reason
+    ElseIf number <> 0 Then
+        LastRefusedLook = part & ", error " & number & ": " & reason
+    End If
+End Sub
+
+' After each step. Esc and a lack of memory are not about a property, and still end the drawing.
+Public Sub RaiseInterruption()
+    Dim number As Long
+    number = stopNumber
+    stopNumber = 0
+    If number <> 0 Then Err.Raise number, PRODUCT, stopReason
 End Sub

@@ -14,7 +14,7 @@ Private Const MOST_CELLS_APART As Long = 5000
 
 Public Sub SetLook(ByVal target As Range, ByVal formatCode As String, ByVal headingSize As Long, _
         ByVal isInput As Boolean, ByVal wraps As Boolean, ByVal indent As Long)
-    On Error GoTo Refused
+    On Error Resume Next
     If formatCode <> "" Then SetFormat target, formatCode
     If headingSize > 0 Then
         target.Font.Bold = True
@@ -24,10 +24,7 @@ Public Sub SetLook(ByVal target As Range, ByVal formatCode As String, ByVal head
     If isInput Then target.Interior.Color = INPUT_FILL
     If wraps Then target.WrapText = True
     If indent > 0 Then target.IndentLevel = indent
-    Exit Sub
-Refused:
     PassOver "look", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 ' A format that the user chose stays.
@@ -85,21 +82,18 @@ Private Function Half(ByVal target As Range, ByVal isFirst As Boolean) As Range
 End Function
 
 Public Sub AddDropDown(ByVal target As Range, ByVal choices As String, ByVal heading As String)
-    On Error GoTo Refused
+    On Error Resume Next
     target.Validation.Delete
     target.Validation.Add Type:=xlValidateList, AlertStyle:=xlValidAlertStop, Formula1:=choices
     target.Validation.ErrorTitle = heading
-    Exit Sub
-Refused:
     PassOver "drop-down", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 ' A zoom of 0 fits the sheet to the paper's width. With no printer, Excel may refuse all of this.
 Public Sub SetPage(ByVal sheet As Worksheet, ByVal isUpright As Boolean, ByVal zoom As Long, _
         ByVal isOnePage As Boolean, ByVal printed As String)
     Dim setup As PageSetup
-    On Error GoTo Refused
+    On Error Resume Next
     Set setup = sheet.PageSetup
     setup.Orientation = IIf(isUpright, xlPortrait, xlLandscape)
     setup.LeftMargin = MARGIN
@@ -115,31 +109,24 @@ Public Sub SetPage(ByVal sheet As Worksheet, ByVal isUpright As Boolean, ByVal z
         setup.FitToPagesWide = 1
         setup.FitToPagesTall = IIf(isOnePage, 1, False)
     End If
-    Exit Sub
-Refused:
     PassOver "page", Err.Number, Err.Description
-    Resume Next
 End Sub
 
 Public Sub AddPageBreak(ByVal start As Range, ByVal isAbove As Boolean)
     Dim sheet As Worksheet
-    On Error GoTo Refused
+    On Error Resume Next
     Set sheet = start.Worksheet
     If isAbove Then
         sheet.HPageBreaks.Add start
     Else
         sheet.VPageBreaks.Add start
     End If
-    Exit Sub
-Refused:
     PassOver "page break", Err.Number, Err.Description
 End Sub
 
 ' They belong to the window, which shows a sheet that has just been added.
 Public Sub HideGridlines(ByVal sheet As Worksheet)
-    On Error GoTo Refused
+    On Error Resume Next
     If sheet Is ActiveSheet Then ActiveWindow.DisplayGridlines = False
-    Exit Sub
-Refused:
     PassOver "gridlines", Err.Number, Err.Description
 End Sub

@@ -52,7 +52,7 @@ class Parsed(HTMLParser):
     def handle_data(self, data):
         self.text += data
         if self._is_in_cell:
-            self.rows[-1][-1] += data
+            self.rows[-1][-1] += data.lstrip("\xa0")
 
     def row(self, name, below=0):
         return self.rows[next(at for at, row in enumerate(self.rows) if row[0] == name) + below][1:]
@@ -138,7 +138,7 @@ def test_users_text_stays_text(awkward, summary, monkeypatch):
 def test_matplotlib_does_not_read_a_name_as_mathematics(awkward):
     figure = awkward.plot(normal_probability_plots=True)
     figure.savefig("figure.png")
-    assert figure.axes[0].get_ylabel() == AWKWARD[2]
+    assert figure.axes[0].get_ylabel().split() == AWKWARD[2].split()
 
 
 def test_latex_escapes_and_cuts_long_tables(awkward):
@@ -181,6 +181,19 @@ def test_a_papers_table_keeps_the_digits_of_tiny_and_huge_coefficients(frame):
     assert [float(table.row(term)[1].strip("*").replace(",", "")) for term in "ab"] == close(
         expected[1:].tolist(), 0.01
     )
+
+
+def test_long_names_leave_a_papers_table_in_one_piece(frame):
+    y, a = "Mean standardised score at the end of year eleven", "Weekly hours of instruction for each pupil, " * 2
+    data = frame.rename(columns={"y": y, "a": a.strip()})
+    text = xlregress.compare(f"`{y}` ~ b", f"`{y}` ~ `{a.strip()}`", f"`{y}` ~ won", data=data).to_latex()
+    assert (text.count(y), text.count("Intercept"), text.count("(A) & (B) & (C)")) == (1, 1, 1)
+
+
+def test_a_long_table_keeps_each_error_with_its_coefficient():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(99, 28))).add_prefix("x")
+    text = xlregress.compare("x0 ~ x1", "x0 ~ .", data=data).to_latex()
+    assert text.count("(A) & (B)") == 2 and "\\hline\n &  & (" not in text
 
 
 @pytest.mark.parametrize("suffix", ["html", "md", "tex"])

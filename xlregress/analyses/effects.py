@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from xlregress.analyses.contours import contour_lines
+from xlregress.analyses.contours import named_contours, round_levels
 from xlregress.analyses.groups import Groups
 from xlregress.design.formula import Factor
 from xlregress.design.matrix import Design
@@ -20,7 +20,8 @@ from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.arrays import Floats
 from xlregress.support.errors import InputError
 
-CURVE_POINTS, CONTOUR_POINTS, CONTOURS = 61, 31, 6
+CURVE_POINTS, CONTOUR_POINTS = 61, 31
+LONGEST_GROUPING = 24  # letters of its name, in a title
 MOST_EFFECTS, MOST_LEVELS, MOST_GROUPS = 16, 30, 12
 
 
@@ -143,9 +144,8 @@ def contour_plot(design: Design, fit: Fit) -> Plot | None:
     found = _predict(design, fit, {at: each.ravel() for at, each in zip(places, np.meshgrid(*grids, indexing="ij"))})
     if not found or not np.isfinite(heights := found["predicted"].reshape(CONTOUR_POINTS, -1)).any():
         return None
-    traces = [Trace("Rows", xs[0], xs[1])]
-    for level, name in _round_levels(float(np.nanmin(heights)), float(np.nanmax(heights))):
-        traces += [Trace(name, x, y, "line", len(x) // 3) for x, y in contour_lines(grids[0], grids[1], heights, level)]
+    levels = round_levels(float(np.nanmin(heights)), float(np.nanmax(heights)))
+    traces = [Trace("", xs[0], xs[1]), *named_contours(grids[0], grids[1], heights, levels)]
     title = f"Contours of {'' if design.sample.y.outcomes else 'Predicted '}{_y_title(design)}"
     return Plot(title, variables[0].name, variables[1].name, traces, variables[0].dates)
 
@@ -155,19 +155,20 @@ def group_plots(groups: Groups) -> list[Plot]:
     shown = sorted(groups.fits, key=lambda name: -groups.fits[name].fit.observations)[:MOST_GROUPS]
     fits = {name: each for name, each in groups.fits.items() if name in shown}
     design, plots = fits[shown[0]].design, []
-    which = f"Each {groups.name}" if len(fits) == len(groups.fits) else f"the {len(fits)} Largest Groups"
+    each_group = f"Each {groups.name}" if len(groups.name) <= LONGEST_GROUPING else "Each Group"
+    which = each_group if len(fits) == len(groups.fits) else f"the {len(fits)} Largest Groups"
     for place in () if design.sample.timeline else _numeric(design)[:MOST_EFFECTS]:
-        variable, traces = design.frame.variables[place], []
+        variable, points, lines = design.frame.variables[place], [], []
         for name, each in fits.items():
             x = variable.values[each.design.used]
             grid = np.linspace(x.min(), x.max(), CURVE_POINTS)
             if found := _predict(each.design, each.fit, {place: grid}):
-                traces.append(Trace(name, grid, found["predicted"], "line"))
+                lines.append(Trace(name, grid, found["predicted"], "line"))
                 if (y := _observed(each.design, each.fit, x, grid, found["predicted"])) is not None:
-                    traces.append(Trace(name, x, y))
-        if traces:
+                    points.append(Trace(name, x, y))
+        if lines:
             title = f"{_title(design, variable.name)}, for {which}"
-            plots.append(Plot(title, variable.name, _y_title(design), traces, variable.dates))
+            plots.append(Plot(title, variable.name, _y_title(design), [*points, *lines], variable.dates))
     if not plots and is_on_the_scale_of_y(design, fits[shown[0]].fit):
         traces = [Trace(name, each.fit.value("rows", "predicted"), each.design.y_values) for name, each in fits.items()]
         plots.append(
@@ -205,7 +206,7 @@ def _curve_plot(design: Design, fit: Fit, name: str, x: Floats, grid: Floats, fo
     traces = [Trace("Fit", grid, found["predicted"], "line")]
     if (y := _observed(design, fit, x, grid, found["predicted"])) is not None:
         traces.insert(0, Trace("", x, y))
-    bands = {"mean_": f"{level}, mean", "": f"{level}, single"} if is_alone else {"mean_": f"{level} limits"}
+    bands = {"mean_": f"{level} confidence", "": f"{level} prediction"} if is_alone else {"mean_": f"{level} limits"}
     for prefix, band in bands.items():
         if f"{prefix}lower" in found and (prefix or design.weights is None):
             traces += [Trace(band, grid, found[prefix + end], "dashes") for end in ("lower", "upper")]
@@ -260,13 +261,3 @@ def _predict_columns(design: Design, fit: Fit, given: Mapping[int, Floats]) -> d
 def _if_one_value(found: dict[str, Any]) -> dict[str, Any]:
     predicted = np.asarray("" if "probabilities" in found else found["predicted"])
     return found if predicted.ndim == 1 and predicted.dtype.kind == "f" and np.isfinite(predicted).any() else {}
-
-
-def _round_levels(low: float, high: float) -> list[tuple[float, str]]:
-    if not high - low > 1e-9 * max(abs(low), abs(high)):
-        return []
-    exponent = int(np.floor(np.log10((high - low) / CONTOURS)))
-    step = next(each * 10.0**exponent for each in (1, 2, 5, 10) if each * 10.0**exponent >= (high - low) / CONTOURS)
-    levels = step * np.arange(np.floor(low / step) + 1, np.ceil(high / step))
-    unit, suffix = (1e9, " bn") if step >= 1e9 else (1e6, " M") if step >= 1e6 else (1, "")
-    return [(level, f"{level / unit + 0:,.12g}{suffix}") for level in levels.tolist()]

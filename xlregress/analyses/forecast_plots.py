@@ -12,7 +12,8 @@ from xlregress.support.limits import LARGEST_NUMBER
 
 # So much of the past is shown, that the forecasts are no sliver at the edge.
 PAST_PER_FORECAST, LEAST_PAST = 10, 120
-MOST_MARKERS = 100
+MOST_MARKERS, MOST_BARS = 100, 30
+ACTUAL = "Actual"
 
 
 def forecast_plots(
@@ -37,14 +38,17 @@ def forecast_plots(
         fitted_at = axis.at(rows[design.used[rows]])
         is_unbroken = len(x) > 1 and not ((fitted_at > x[0]) & (fitted_at < x[-1])).any()
         traces = [
-            Trace("Actual", axis.at(rows), actual[rows], "line" if len(rows) > MOST_MARKERS else "markers"),
+            Trace(ACTUAL, axis.at(rows), actual[rows], "line" if len(rows) > MOST_MARKERS else "markers"),
             Trace("Fitted", axis.at(rows), expected[rows], "line"),
             Trace("Forecast", x, _drawable(results, "predicted")[own], "line" if is_unbroken else "markers"),
         ]
         if ends:
             lower, upper = (_drawable(results, key)[own] for key in ends)
             limits = f"{design.options.confidence:g}% limits{'' if 'lower' in ends else ' of the mean'}"
-            traces.append(Trace(limits, np.append(x[::-1], x), np.append(lower[::-1], upper), "dashes"))
+            if is_unbroken or len(x) > MOST_BARS:
+                traces += [Trace(limits, x, each, "dashes") for each in (lower, upper)]
+            else:  # a band would claim limits for the periods between them
+                traces += [Trace(limits, np.full(2, at), np.array(bar), "dashes") for at, *bar in zip(x, lower, upper)]
         plots.append(axis.plot(f"{title} {name}{group}", name, *traces))
     return plots
 

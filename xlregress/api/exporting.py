@@ -16,7 +16,7 @@ from xlregress.report.export.latex import as_latex
 from xlregress.report.export.markdown import as_markdown
 from xlregress.report.export.paper import paper_blocks
 from xlregress.report.export.picture import Picture
-from xlregress.sheet.layout import Placement, Report
+from xlregress.sheet.layout import Chart, Placement, Report
 from xlregress.support.errors import InputError
 from xlregress.support.safe_files import check_target, write_bytes
 
@@ -57,9 +57,9 @@ def plot(result: "Result") -> "Figure":
         from xlregress.report.export.figures import figure_of
     except ModuleNotFoundError as error:
         raise InputError(f"plot() needs matplotlib. Add it with: {INSTALL}") from error
-    if not (report := _with_charts(result)).charts:
+    if not (charts := _standing_alone(report := _with_charts(result))):
         raise InputError("This result has no charts. Those of regress, describe and curves have.")
-    return figure_of([Picture.of(chart, report.date_1904) for chart in report.charts])
+    return figure_of([Picture.of(chart, report.date_1904) for chart in charts])
 
 
 def _with_charts(result: "Result") -> Report:
@@ -71,6 +71,15 @@ def _with_charts(result: "Result") -> Report:
         except InputError:  # one of its options does not go with a summary
             return report
     return report
+
+
+def _standing_alone(report: Report) -> list[Chart]:
+    """Away from its table, the chart of the terms is worth its room only if it has several to compare."""
+
+    def terms(chart: Chart) -> int:
+        return sum(len(each.x.values) for each in chart.series if each.look == "markers")
+
+    return [chart for chart in report.charts if not chart.row_names or terms(chart) > 1]
 
 
 def _document(result: "Result", most_rows: int, with_charts: bool) -> Document:
@@ -91,12 +100,15 @@ def _document(result: "Result", most_rows: int, with_charts: bool) -> Document:
         first, rest = long_tables_apart(report.tables, max(read.rows_used, LONG_TABLE))
         blocks = blocks_of(first, most_rows)
         if isinstance(analysis, ModelComparison):
-            blocks, rest = list(paper_blocks(analysis)), []
+            # A page goes to a reader, but a paper draws its own conclusions.
+            findings = [Paragraph(one_line(as_fields(each))) for each in analysis.reading] if with_charts else []
+            title, blocks, rest = f"Models of {read.y}", [*findings, *paper_blocks(analysis)], []
         blocks += _section("NOTES", list(map(as_fields, notes)))
     appendix = [*blocks_of(rest, most_rows), *_section("DATA", str(read).splitlines() if with_charts else [])]
     if any(len(table.columns[0]) > most_rows for table in report.tables):
         notes.append(f"A table shows only its first {most_rows:,} rows. A workbook holds them all.")
-    return Document(one_line(title), blocks, drawn.charts if with_charts else [], appendix, report.date_1904, notes)
+    charts = _standing_alone(drawn) if with_charts else []
+    return Document(one_line(title), blocks, charts, appendix, report.date_1904, notes)
 
 
 def _section(title: str, sentences: Sequence[str]) -> list[Block]:

@@ -38,7 +38,7 @@ def lettering_steps(chart: Chart) -> Iterator[Step]:
     """For the chart that was added last, once it has its series, titles and legend."""
     for index, series in enumerate(chart.series, 1):
         if series.named_at is not None:
-            yield ("name point", index, series.named_at + 1)
+            yield ("name point", index, series.named_at + 1, series.is_only_a_name)
     if chart.has_legend:
         yield from (("unlist", index + 1) for index in reversed(chart.not_in_legend))
     if chart.text_size != Chart.text_size:

@@ -8,6 +8,7 @@ import numpy as np
 from xlregress.data.cells.dates import epoch, serial_number
 from xlregress.sheet.layout import Axis
 from xlregress.sheet.number_formats import PAD, NumberFormat
+from xlregress.sheet.ticks import round_step, tick_format
 from xlregress.support.arrays import Floats
 
 LABEL_ROOM = 58  # characters along a chart's X axis
@@ -33,11 +34,11 @@ def fitted_axis(
     size = max(abs(low), abs(high))
     margin = 0.03 * (high - low) if high - low > 1e-13 * size else size / 10 or 1.0
     if dates and 400 < low < high - 3 < 2_900_000:
-        return _date_axis(title, low, high + margin, room)
+        return _date_axis(title, low, high + margin, min(room, 9 * (most_steps + 1)))
     low, high = max(low - margin, 0) if 0 <= low < high else low - margin, high + margin
     # Long labels get fewer ticks.
     for intervals in (*range(most_steps, 1, -1), 1.5):
-        step = _round_step((high - low) / intervals)
+        step = round_step((high - low) / intervals)
         first, last = math.floor(low / step), math.ceil(high / step)
         minimum, maximum = float(f"{first * step:.15g}"), float(f"{last * step:.15g}")
         if maximum - high > 0.4 * step:  # a last step that is mostly empty would squeeze the data
@@ -46,6 +47,19 @@ def fitted_axis(
         if (last - first + 1) * (length + (minimum < 0) + 2) <= room:
             break
     return Axis(title, minimum, maximum, step, number_format)
+
+
+def free_axis(title: str, values: Floats, dates: bool = False) -> Axis:
+    """The spreadsheet chooses its limits, since fixed ones would hide new points.
+
+    General suits any data to come, but writes some ticks of very large or small values with an E and others without.
+    """
+    size, span, code = float(abs(values).max()), float(np.ptp(values)), "General"
+    if span and not 1e-3 <= size < 1e11:
+        code = NumberFormat("scientific", min(max(math.ceil(math.log10(size / span)), 0) + 1, 14)).code
+    elif span >= 1e5:
+        code = NumberFormat().code
+    return Axis(title, math.nan, math.nan, math.nan, "yyyy-mm-dd" if dates else code.removesuffix(PAD))
 
 
 def _date_axis(title: str, low: float, high: float, room: int) -> Axis:
@@ -64,29 +78,14 @@ def _date_axis(title: str, low: float, high: float, room: int) -> Axis:
     if months := next((each for each in _LONGEST if (span / each + 1) * 9 <= room), 0):
         start = first.replace(month=first.month - (first.month - 1) % months, day=1)
         return Axis(title, serial_number(start), end, _LONGEST[months], "yyyy-mm")
-    years = int(_round_step(max(span / 12 / max(room // 7 - 1, 1), 1)))
+    years = int(round_step(max(span / 12 / max(room // 7 - 1, 1), 1)))
     start = datetime.date(max(first.year - first.year % min(years, 10), 1901), 1, 1)
     return Axis(title, serial_number(start), end, float(math.ceil(365.25 * years)), "yyyy")
-
-
-def _round_step(least: float) -> float:
-    exponent = math.floor(math.log10(least))
-    return next(step for digit in (1, 2, 5, 10) if (step := float(f"{digit}e{exponent}")) >= least)
 
 
 def _number_format(size: float, step: float, dates: bool) -> tuple[str, int]:
     """The format, and the length of a label in it."""
     if dates:
         return "yyyy-mm-dd hh:mm", 16
-    last_place = math.floor(math.log10(step) + 1e-9)
-    digits, decimals = math.floor(math.log10(size) + 1e-9) - last_place, max(-last_place, 0)
-    if (size < 1e-4 or size >= 1e13) and digits < 5:
-        return f"0.{'0' * max(digits, 1)}E+00", max(digits, 1) + 6
-    if 2e6 <= size < 1e13 and last_place >= 4:
-        short = NumberFormat("millions", max(6 - last_place, 0))
-        if size >= 2e9 and last_place >= 7:
-            short = NumberFormat("billions", max(9 - last_place, 0))
-        return short.code.removesuffix(PAD), len(short.text(size))
-    if size < 1e4:
-        return f"0.{'0' * decimals}".rstrip("."), len(f"{size:.{decimals}f}")
-    return f"#,##0.{'0' * decimals}".rstrip("."), len(f"{size:,.{decimals}f}")
+    form = tick_format(size, step)
+    return form.code.removesuffix(PAD), len(form.text(size))

@@ -19,7 +19,7 @@ from xlregress.xlsx.package import Package
 # Excel reads the cells anyway. The cache is for previews, which have no use for more points.
 MOST_CACHED_POINTS = 1000
 LONGEST_TITLE = 255
-SIDE_SHARE = 0.1  # of a chart beside a table, the room on either side for the outermost labels
+SIDE_SHARE = 0.12  # of a chart beside a table, the room on either side for the outermost labels
 _DRAWINGML = f"{SCHEMAS}/drawingml/2006"
 _NAMESPACES = f'xmlns:c="{_DRAWINGML}/chart" xmlns:a="{_DRAWINGML}/main" xmlns:r="{RELATIONSHIP}"'
 _TYPE = "application/vnd.openxmlformats-officedocument.{}+xml"
@@ -142,7 +142,7 @@ def _text_size(size: int) -> str:
     return "" if size == 1000 else f"<c:txPr><a:bodyPr/><a:lstStyle/>{paragraph}</c:txPr>"
 
 
-def _name_beside(point: int) -> str:
+def _name_at(point: int, position: str) -> str:
     def showing(name: bool) -> str:
         return (
             '<c:showLegendKey val="0"/><c:showVal val="0"/><c:showCatName val="0"/>'
@@ -150,7 +150,7 @@ def _name_beside(point: int) -> str:
         )
 
     one_line = '<c:txPr><a:bodyPr wrap="none"/><a:lstStyle/><a:p><a:pPr><a:defRPr/></a:pPr></a:p></c:txPr>'
-    label = f'<c:dLbl><c:idx val="{point}"/>{one_line}<c:dLblPos val="r"/>{showing(True)}</c:dLbl>'
+    label = f'<c:dLbl><c:idx val="{point}"/>{one_line}<c:dLblPos val="{position}"/>{showing(True)}</c:dLbl>'
     return f"<c:dLbls>{label}{showing(False)}</c:dLbls>"
 
 
@@ -207,8 +207,8 @@ def _axis(axis: Axis, number: int, size: int, has_title: bool) -> str:
 
 
 def _series(index: int, series: Series, marker_size: int, resolve: Resolve) -> str:
-    dashes = '<a:prstDash val="dash"/>' if series.look == "dashes" else ""
-    line = f'<c:spPr><a:ln w="19050">{_fill(series.colour)}{dashes}</a:ln></c:spPr>'
+    width, dashes = (12700, '<a:prstDash val="dash"/>') if series.look == "dashes" else (19050, "")
+    line = f'<c:spPr><a:ln w="{width}">{_fill(series.colour)}{dashes}</a:ln></c:spPr>'
     look = f'{line}<c:marker><c:symbol val="none"/></c:marker>'
     if series.look == "markers":
         look = (
@@ -217,7 +217,7 @@ def _series(index: int, series: Series, marker_size: int, resolve: Resolve) -> s
             f"<c:spPr>{_fill(series.colour)}<a:ln><a:noFill/></a:ln></c:spPr></c:marker>"
         )
     if series.named_at is not None:
-        look += _name_beside(series.named_at)
+        look += _name_at(series.named_at, "ctr" if series.is_only_a_name else "r")
     if series.trendline:
         look += (
             f'<c:trendline><c:name>{_text(series.trendline)}</c:name>{line}<c:trendlineType val="linear"/>'

@@ -1,14 +1,18 @@
 """A document in LaTeX, for a paper to take in with \\input. It needs no package."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 
 from xlregress.report.export.document import Block, Cell, Document, Grid, Heading, Starred
 
-PAGE_ROWS, PAGE_LETTERS = 40, 80  # what the text of the class article holds, in small type
-WIDEST_COLUMN = 22  # letters; longer text wraps
+PAGE_LINES, PAGE_LETTERS = 46, 78  # what the text of the class article holds, in small type
+WIDEST_COLUMN, NARROWEST_HEADING = 24, 12  # letters; longer text wraps, unless the page has room to spare
+LETTER = 0.52  # em
 _NUMBER = re.compile(r"(\(?<?-?[\d,]+\.?\d*)(?:E([-+])0*(\d+))?(%?\)?)")
+_RAGGED = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 _MATHEMATICS = {
     **{each: each for each in "<>|"},
@@ -45,21 +49,50 @@ def _block(block: Block) -> str:
     text = _escaped(block.text)
     if isinstance(block, Heading):
         return rf"\subsubsection*{{{text}}}"
-    return rf"{{\noindent\footnotesize {text}\par}}" if block.is_small else rf"\noindent {text}"
+    size = r"\footnotesize" if block.is_small else ""
+    return rf"{{\raggedright\noindent{size} {text}\par\smallskip}}"
 
 
 def _tables(grid: Grid) -> Iterator[str]:
     """A tabular does not break, so one that is too long or too wide for a page is cut into several."""
     lengths = [max(map(_length, column)) for column in zip(grid.header, *grid.rows)]
-    kinds = [align[0] if n <= WIDEST_COLUMN else "p{10em}" for align, n in zip(grid.aligns, lengths)]
-    for columns in _side_by_side([min(length, WIDEST_COLUMN) + 2 for length in lengths]):
-        for start in range(0, len(grid.rows) or 1, PAGE_ROWS):
-            lines = [r"\hline\hline", _row(grid.header, columns), r"\hline"]
-            for index, row in enumerate(grid.rows[start : start + PAGE_ROWS], start):
-                lines += [r"\hline", _row(row, columns)] if index == grid.rule_before else [_row(row, columns)]
-            opening = rf"\begin{{tabular}}{{{''.join(kinds[at] for at in columns)}}}"
-            lines = [opening, *lines, r"\hline\hline", r"\end{tabular}"]
-            yield "\n".join([r"\begin{center}\footnotesize\setlength{\tabcolsep}{3pt}", *lines, r"\end{center}"])
+    least = list(map(_least_width, zip(grid.header, *grid.rows)))
+    for columns in _side_by_side([each + 2 for each in least]):
+        widths, spare = {}, PAGE_LETTERS - sum(least[at] + 2 for at in columns)
+        for at in columns:
+            widths[at] = min(lengths[at], least[at] + max(spare, 0))
+            spare -= widths[at] - least[at]
+        opening = rf"\begin{{tabular}}{{{''.join(grid.aligns[at][0] for at in columns)}}}"
+        gap = 3 + min(max(2 * spare // len(columns), 0), 5)
+        style = rf"\footnotesize\setlength{{\tabcolsep}}{{{gap}pt}}\renewcommand{{\arraystretch}}{{1.1}}"
+        for part in _pages(grid, widths):
+            lines = [opening, r"\hline\hline", _row(grid.header, grid.aligns, widths, "b"), r"\hline"]
+            for index in part:
+                lines += [r"\hline"] if index == grid.rule_before and index != part[0] else []
+                # In a paper's table, a long name ends beside its coefficient, so that the error is just below.
+                lines.append(_row(grid.rows[index], grid.aligns, widths, "t" if grid.rule_before is None else "b"))
+            yield "\n".join([rf"\begin{{center}}{style}", *lines, r"\hline\hline", r"\end{tabular}", r"\end{center}"])
+
+
+def _least_width(column: Sequence[Cell]) -> int:
+    """With its heading, which comes first, on several lines."""
+    heading, *cells = column
+    longest_word = max(map(len, "".join(heading).split()), default=0)
+    lengths = [min(_length(heading), max(longest_word, NARROWEST_HEADING)), *map(_length, cells)]
+    return min(max(lengths), WIDEST_COLUMN) or 1
+
+
+def _pages(grid: Grid, widths: Mapping[int, int]) -> Iterator[range]:
+    """Parts of about one length. A row with no name, such as that of the errors, stays with the one before."""
+    heights = [max(math.ceil(_length(row[at]) / width) or 1 for at, width in widths.items()) for row in grid.rows]
+    share = sum(heights) / (math.ceil(sum(heights) / PAGE_LINES) or 1)
+    start = filled = 0
+    for index, height in enumerate(heights):
+        if filled >= share + (0 if grid.rows[index][0] else 1):
+            yield range(start, index)
+            start, filled = index, 0
+        filled += height
+    yield range(start, len(heights))
 
 
 def _length(cell: Cell) -> int:
@@ -79,8 +112,15 @@ def _side_by_side(widths: Sequence[int]) -> list[list[int]]:
     return groups
 
 
-def _row(cells: Sequence[Cell], columns: Sequence[int]) -> str:
-    return " & ".join(_cell(cells[at], is_name=not at) for at in columns) + r" \\"
+def _row(cells: Sequence[Cell], aligns: Sequence[str], widths: Mapping[int, int], baseline: str) -> str:
+    def boxed(at: int, width: int) -> str:
+        text = _cell(cells[at], is_name=not at)
+        if _length(cells[at]) <= width:
+            return text
+        box = rf"\parbox[{baseline}]{{{width * LETTER:.1f}em}}"
+        return rf"{box}{{{_RAGGED[aligns[at]]}\strut\hspace{{0pt}}{text}\strut}}"
+
+    return " & ".join(starmap(boxed, widths.items())) + r" \\"
 
 
 def _cell(cell: Cell, is_name: bool) -> str:

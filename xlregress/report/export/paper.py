@@ -14,6 +14,7 @@ from xlregress.stats.fit import Inference
 
 STAR_LEVELS = (0.1, 0.05, 0.01)
 DECIMALS, MOST_DECIMALS = 3, 8
+LONGEST_REPEATED = 14  # letters of a Y that heads every column
 
 
 class Estimate(NamedTuple):
@@ -23,11 +24,20 @@ class Estimate(NamedTuple):
     standard_error: float
     p_value: float
 
+    @property
+    def size(self) -> float:
+        """What decides how many decimals it shows."""
+        return self.standard_error if 0 < self.standard_error < math.inf else abs(self.coefficient)
+
 
 def paper_blocks(comparison: ModelComparison) -> Iterator[Block]:
     fits = list(comparison.fits.values())
     estimates = list(map(_estimates, fits))
-    rows: list[Sequence[Cell]] = [["Dependent variable", *(Starred(one_line(each.design.y_name)) for each in fits)]]
+    explained = [one_line(each.design.y_name) for each in fits]
+    rows: list[Sequence[Cell]] = [["Dependent variable", *map(Starred, explained)]]
+    if len(set(explained)) == 1 and len(explained[0]) > LONGEST_REPEATED:
+        yield Paragraph(f"Dependent variable: {explained[0]}")
+        rows.clear()
     if any(each.design.options.estimator != "ols" for each in fits):
         rows.append(["Estimator", *(Starred(each.estimator.title) for each in fits)])
     for term in dict.fromkeys(term for each in estimates for term in each):
@@ -70,13 +80,15 @@ def _estimates(fitted: Fitted) -> dict[str, Estimate]:
 def _term_rows(term: str, estimates: Sequence[Estimate | None]) -> Iterator[list[Cell]]:
     values: list[Cell] = [one_line(term)]
     errors: list[Cell] = [""]
+    sizes = [each.size for each in estimates if each and each.size > 0]
     for each in estimates:
         if not each or math.isnan(each.coefficient):
             values.append(Starred("dropped" if each else ""))
             errors.append("")
             continue
         has_error = math.isfinite(each.standard_error)
-        template = _template(each.standard_error if has_error and each.standard_error else each.coefficient)
+        # Estimates of about one precision share their decimals.
+        template = _template(min((size for size in sizes if each.size / 10 < size <= each.size), default=each.size))
         stars = "*" * sum(each.p_value < level for level in STAR_LEVELS)
         values.append(Starred(format(each.coefficient, template), stars))
         errors.append(Starred(f"({each.standard_error:{template}})") if has_error else "")

@@ -1,58 +1,56 @@
 """A picture as SVG, which needs no library. A browser sets its text, and so can show any script."""
 
-import textwrap
 from collections.abc import Iterator
 from html import escape
 
 import numpy as np
 
-from xlregress.report.export.picture import AXIS_COLOUR, NAME_ROOM, TEXT_COLOUR, Picture, Scale, Stroke
-from xlregress.sheet.lettering import shortened, text_width
+from xlregress.report.chart_text import widest_line
+from xlregress.report.export.picture import AXIS_COLOUR, ROW, TEXT_COLOUR, Picture, Scale, Stroke
 from xlregress.support.arrays import Floats
 
-WIDTH, HEIGHT = 440, 320  # pixels
-LETTER, LINE = 6.6, 16  # the width of a digit, and the height of a line of text
+LETTER = 6.6  # the width of a digit, in pixels
 MARGIN, TICK, KEY = 10, 4, 26
 PIXELS = 4 / 3  # in a point
+_CENTRED, _ENDING = ' text-anchor="middle"', ' text-anchor="end"'
 
 
 def as_svg(picture: Picture) -> str:
-    parts = "".join(_Canvas(picture).parts())
+    parts, (width, height) = "".join(_Canvas(picture).parts()), picture.size
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" viewBox="0 0 {WIDTH} {HEIGHT}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'font-family="Calibri, Carlito, Arial, sans-serif" font-size="13" fill="{TEXT_COLOUR}">'
-        f'<rect width="{WIDTH}" height="{HEIGHT}" fill="#fff"/>{parts}</svg>'
+        f'<rect width="{width}" height="{height}" fill="#fff"/>{parts}</svg>'
     )
 
 
 class _Canvas:
     def __init__(self, picture: Picture) -> None:
         self.picture = picture
-        self.title = textwrap.wrap(shortened(picture.title, 100), 56)
-        self.y_labels = {value: shortened(text, NAME_ROOM) for value, text in picture.y.ticks.items()}
+        self.width, height = picture.size
         self.legend = self._legend_lines()
         overhang = max(map(_width, picture.x.ticks.values()), default=0) / 2
-        labels = max(map(_width, self.y_labels.values()), default=0) + 2 * TICK
-        self.left = MARGIN + max(labels + (LINE + TICK if picture.y.title else 0), overhang)
-        self.right = WIDTH - MARGIN - overhang
-        self.top = 2 * MARGIN + LINE * len(self.title)
-        self.bottom = HEIGHT - MARGIN - TICK - LINE * (2 + len(self.legend))
+        labels = max(map(_width, picture.y.ticks.values()), default=0) + 2 * TICK
+        self.left = MARGIN + max(labels + _height(picture.y.title), overhang)
+        self.right = self.width - MARGIN - overhang
+        self.top = 2 * MARGIN + _height(picture.title)
+        self.legend_top = height - MARGIN - ROW * len(self.legend)
+        self.bottom = self.legend_top - _height(picture.x.title) - ROW - TICK
 
     def parts(self) -> Iterator[str]:
         picture = self.picture
-        for row, line in enumerate(self.title, 1):
-            yield _text(WIDTH / 2, TICK + LINE * row, line, ' text-anchor="middle" font-weight="bold" font-size="14"')
+        yield _text(self.width / 2, TICK + ROW, picture.title, f'{_CENTRED} font-weight="bold" font-size="14"')
         yield from self._axes()
         frame = f'x="{self.left - TICK:.1f}" y="{self.top - TICK}" width="{self.right - self.left + 2 * TICK:.1f}"'
         yield f'<clipPath id="c"><rect {frame} height="{self.bottom - self.top + 2 * TICK}"/></clipPath>'
         yield '<g clip-path="url(#c)">'
         yield from (_stroke(each, self._across(each.x), self._down(each.y)) for each in picture.strokes)
         yield "</g>"
-        for x, y, name in picture.names:
-            at, name = float(self._across(x)), shortened(name, NAME_ROOM)
-            fits = at + 2 * TICK + _width(name) < WIDTH
-            anchor = "" if fits else ' text-anchor="end"'
-            yield _text(at + (6 if fits else -6), float(self._down(y)) + TICK, name, f'{anchor} font-size="12"')
+        for x, y, name, is_centred in picture.names:
+            at, anchor = float(self._across(x)), _CENTRED
+            if not is_centred:
+                at, anchor = (at + 6, "") if at + _width(name) < self.width else (at - 6, _ENDING)
+            yield _text(at, float(self._down(y)) + TICK - (_height(name) - ROW) / 2, name, f'{anchor} font-size="12"')
         yield from self._legend()
 
     def _axes(self) -> Iterator[str]:
@@ -61,30 +59,26 @@ class _Canvas:
         for value, label in x_scale.ticks.items():
             x = float(self._across(value))
             path += f"M{x:.1f} {bottom}v{TICK}"
-            yield _text(x, bottom + LINE + 1, label, ' text-anchor="middle"')
-        for value, label in self.y_labels.items():
+            yield _text(x, bottom + ROW + 1, label, _CENTRED)
+        for value, label in y_scale.ticks.items():
             y = float(self._down(value))
             path += f"M{self.left:.1f} {y:.1f}h-{TICK}"
-            size = min(13, (bottom - self.top) / len(self.y_labels))
-            yield _text(self.left - 2 * TICK, y + size / 3, label, f' text-anchor="end" font-size="{size:.1f}"')
+            yield _text(self.left - 2 * TICK, y + 13 / 3 - (_height(label) - ROW) / 2, label, _ENDING)
         yield f'<path d="{path}" fill="none" stroke="{AXIS_COLOUR}"/>'
-        centred = ' text-anchor="middle"'
-        yield _text((self.left + self.right) / 2, bottom + 2 * LINE + 2, shortened(x_scale.title, 52), centred)
-        upright = f'{centred} transform="rotate(-90)"'
-        yield _text(-(self.top + bottom) / 2, MARGIN + LINE / 2, shortened(y_scale.title, 40), upright)
+        yield _text((self.left + self.right) / 2, bottom + 2 * ROW + 2, x_scale.title, _CENTRED)
+        yield _text(-(self.top + bottom) / 2, MARGIN + ROW / 2, y_scale.title, f'{_CENTRED} transform="rotate(-90)"')
 
     def _legend_lines(self) -> list[list[Stroke]]:
         lines: list[list[Stroke]] = []
         for each in self.picture.legend:
-            entry = each._replace(legend=shortened(each.legend, 55))
-            if not lines or _legend_width([*lines[-1], entry]) > WIDTH - MARGIN:
+            if not lines or _legend_width([*lines[-1], each]) > self.width - MARGIN:
                 lines.append([])
-            lines[-1].append(entry)
+            lines[-1].append(each)
         return lines
 
     def _legend(self) -> Iterator[str]:
-        for row, line in enumerate(self.legend, 3):
-            x, y = (WIDTH - _legend_width(line)) / 2, self.bottom + LINE * row + TICK
+        for row, line in enumerate(self.legend, 1):
+            x, y = (self.width - _legend_width(line)) / 2, self.legend_top + ROW * row + 2
             for each in line:
                 key = np.array([x + 14] if each.look == "markers" else [x + 2, x + KEY - TICK])
                 yield _stroke(each, key, np.full(len(key), y - TICK)) + _text(x + KEY, y, each.legend)
@@ -103,7 +97,11 @@ def _share(values: Floats | float, scale: Scale) -> Floats:
 
 
 def _width(text: str) -> float:
-    return LETTER * text_width(text)
+    return LETTER * widest_line(text)
+
+
+def _height(text: str) -> int:
+    return ROW * len(text.splitlines())
 
 
 def _legend_width(entries: list[Stroke]) -> float:
@@ -111,7 +109,9 @@ def _legend_width(entries: list[Stroke]) -> float:
 
 
 def _text(x: float, y: float, text: str, attributes: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}"{attributes}>{escape(text)}</text>' if text else ""
+    """`y` is the foot of its first line."""
+    lines = enumerate(text.splitlines())
+    return "".join(f'<text x="{x:.1f}" y="{y + ROW * at:.1f}"{attributes}>{escape(each)}</text>' for at, each in lines)
 
 
 def _stroke(stroke: Stroke, x: Floats, y: Floats) -> str:
@@ -123,5 +123,5 @@ def _stroke(stroke: Stroke, x: Floats, y: Floats) -> str:
     else:
         follows = np.concatenate([[False], known[:-1]])[known]
         path = "".join(("L" if is_joined else "M") + point for is_joined, point in zip(follows, points))
-        look = ' stroke-linejoin="round"' + (' stroke-dasharray="6 4"' if stroke.look == "dashes" else "")
+        look = ' stroke-linejoin="round"' + (' stroke-dasharray="5 3"' if stroke.look == "dashes" else "")
     return f'<path d="{path}" fill="none" stroke="{stroke.colour}" stroke-width="{stroke.width * PIXELS:.1f}"{look}/>'

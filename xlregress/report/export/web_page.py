@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from html import escape
 from importlib.util import find_spec
 
-from xlregress.report.export.document import Block, Cell, Document, Grid, Heading
-from xlregress.report.export.picture import Picture
-from xlregress.report.export.svg import HEIGHT, WIDTH, as_svg
+from xlregress.report.export.document import Block, Cell, Document, Grid, Heading, one_line
+from xlregress.report.export.picture import WIDTH, Picture
+from xlregress.report.export.svg import as_svg
 from xlregress.sheet.layout import HEADING_COLOUR
 
 _STYLE = f"""
@@ -28,7 +28,8 @@ p.small {{ font-size: 9pt; color: #555 }}
   div.table {{ overflow-x: auto }}
   td, th {{ font-variant-numeric: tabular-nums }}
   td[align=right], td[align=center] {{ white-space: nowrap }}
-  img {{ width: {WIDTH}px; max-width: 100%; height: auto; margin-top: 12px }}
+  img {{ width: {WIDTH}px; max-width: 100%; height: auto; margin-top: 12px; vertical-align: top }}
+  img.wide {{ width: {2 * WIDTH}px }}
 }}
 @media print {{ tr, img {{ break-inside: avoid }} }}
 """
@@ -59,6 +60,7 @@ def as_fragment(document: Document) -> str:
 def _body(document: Document, for_word: bool) -> Iterator[str]:
     yield from map(_block, document.blocks)
     if document.charts:
+        yield _block(Heading("CHARTS"))
         images = (_image(Picture.of(chart, document.date_1904), for_word) for chart in document.charts)
         yield f"<p>{' '.join(images)}</p>"
     yield from map(_block, document.appendix)
@@ -75,7 +77,11 @@ def _block(block: Block) -> str:
 def _table(grid: Grid) -> str:
     def row(tag: str, cells: list[Cell], lines: list[str]) -> str:
         style = f' style="{"; ".join(["padding: 2px 8px", *lines])}"'
-        return "".join(f'<{tag} align="{a}"{style}>{_cell(cell, a)}</{tag}>' for cell, a in zip(cells, grid.aligns))
+        spaces = [0, *(3 if align == "left" else int(tag == "th") for align in grid.aligns[1:])]
+        return "".join(
+            f'<{tag} align="{align}"{style}>{_cell(cell, count)}</{tag}>'
+            for cell, align, count in zip(cells, grid.aligns, spaces)
+        )
 
     rows = []
     for index, cells in enumerate(grid.rows):
@@ -84,24 +90,25 @@ def _table(grid: Grid) -> str:
         rows.append(f"<tr>{row('td', list(cells), lines)}</tr>\n")
     header = row("th", list(grid.header), [f"border-top: {_THICK}", f"border-bottom: {_THIN}"])
     return (
-        f'<div class="table"><table cellspacing="0" cellpadding="3">\n<thead><tr>{header}</tr></thead>\n'
+        f'<div class="table"><table cellspacing="0" cellpadding="5">\n<thead><tr>{header}</tr></thead>\n'
         f"<tbody>\n{''.join(rows)}</tbody></table></div>{_GAP}"
     )
 
 
-def _cell(cell: Cell, align: str) -> str:
-    """Writer ignores a cell's padding, so text would touch the number before it."""
-    text = escape("".join(cell))
-    return f'<div style="margin-left: 4pt">{text}</div>' if align == "left" else text
+def _cell(cell: Cell, spaces: int) -> str:
+    """Writer ignores a cell's padding, so text needs spaces before it. Numbers stay bare, to be copied."""
+    return "&nbsp;" * spaces + escape("".join(cell))
 
 
 def _image(picture: Picture, for_word: bool) -> str:
-    svg, description = _embedded("svg+xml", as_svg(picture).encode()), escape(picture.title or picture.x.title)
-    size = f'width="{WIDTH * _PRINTED_SHARE:.0f}" height="{HEIGHT * _PRINTED_SHARE:.0f}"'
+    svg, description = _embedded("svg+xml", as_svg(picture).encode()), escape(one_line(picture.title))
+    width, height = picture.size
     if not for_word:
-        return f'<img alt="{description}" width="{WIDTH}" height="{HEIGHT}" src="{svg}">'
+        return f'<img alt="{description}" width="{width}" height="{height}" src="{svg}">'
     from xlregress.report.export.figures import as_png
 
+    size = f'width="{width * _PRINTED_SHARE:.0f}" height="{height * _PRINTED_SHARE:.0f}"'
+    size += ' class="wide"' if picture.is_wide else ""
     png = f'<img alt="{description}" {size} src="{_embedded("png", as_png(picture))}">'
     return f'<picture><source type="image/svg+xml" srcset="{svg}">{png}</picture>'
 

@@ -67,7 +67,7 @@ def _with_sigma_lines(
         for count, colour in ((2, GOLD), (3, RED))
     ]
     y_axis = fitted_axis(names[1], y.values, lines[1].y.values)
-    return Chart(title, x_axis, y_axis, [Series(x, y, names[1]), *lines])
+    return Chart(title, x_axis, y_axis, [Series(x, y), *lines])
 
 
 def _diagonal(plotter: Plotter, label: str, values: Floats) -> Series:
