@@ -41,7 +41,7 @@ Public Sub Draw(ByVal verb As String, ByRef v As Variant)
         Case "trendline": AddTrendline v(0), v(1)
         Case "axis": SetAxis v(0), v(1), v(2), v(3), v(4), v(5)
         Case "title": SetTitle v(0), v(1)
-        Case "name point": NamePoint v(0), v(1)
+        Case "name point": NamePoint v(0), v(1), v(2)
         Case "unlist": Unlist v(0)
         Case "text size": SetTextSize v(0)
         Case "beside table": SetBesideTable v(0)
@@ -55,6 +55,7 @@ Public Sub Draw(ByVal verb As String, ByRef v As Variant)
         Case "show": If sheet.Visible = xlSheetVisible Then Application.Goto sheet.Range(v(0))
         Case Else: Err.Raise FAILURE, PRODUCT, "Unknown step: " & verb
     End Select
+    RaiseInterruption
 End Sub
 
 Private Sub BeginDrawing()

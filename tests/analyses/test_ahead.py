@@ -188,7 +188,7 @@ def test_a_model_that_does_not_earn_its_keep_is_told_so():
 def test_the_sheet_has_the_chart(estimator):
     run("fit", FERRY, "--model", SEASONAL, "--estimator", estimator, "--ahead", 12, "-o", "out.xlsx")
     charts = {chart_title(chart): chart for chart in openpyxl.load_workbook("out.xlsx").worksheets[0]._charts}
-    assert len(charts["Forecast of Passengers"].series) == 4
+    assert len(charts["Forecast of Passengers"].series) == 5
 
 
 @pytest.mark.parametrize("arguments", [["--predict-blanks"], ["--predict", "Month=2030-01-01"], ["--impute", 5]])

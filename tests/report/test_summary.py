@@ -234,4 +234,4 @@ def test_long_names_are_told_apart_in_a_picture():
     y, x = data("wide")
     names = [f"How satisfied were you with the {what} that you got (0-100)" for what in ("food", "service")]
     report = xlregress.regress(y, dict(zip(names, x.values())), summary=True).report(Placement(is_paged=False))
-    assert [label.split()[0] for label in Picture.of(report.charts[0]).y.ticks.values()] == ["…service", "…food"]
+    assert [" ".join(label.split()) for label in Picture.of(report.charts[0]).y.ticks.values()] == names[::-1]

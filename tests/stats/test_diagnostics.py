@@ -277,7 +277,7 @@ def test_the_charts_plot_what_they_say():
     result = xlregress.regress([2, 4, 5, 4, 5], [1, 2, 3, 4, 5], diagnostics=True)
     bands, _, _, fitted, _, qq, histogram, *_ = result.to_excel("out.xlsx").charts
     forecast = result.predict([1])
-    assert [series.y.values[0] for series in bands.series[1:] if series.name] == close(
+    assert [series.y.values[0] for series in bands.series[1:] if series.name or series.look == "line"] == close(
         [2.8, *forecast.mean_lower, *forecast.lower]
     )
     assert [series.y.values[0] for series in fitted.series[1:]] == close([2 * 0.8**0.5, 3 * 0.8**0.5])

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from xlregress.analyses.forecast_plots import ACTUAL
 from xlregress.estimators.section import Plot, Trace
 from xlregress.report.axes import LABEL_ROOM, fitted_axis
 from xlregress.report.chart_data import (
@@ -14,7 +15,6 @@ from xlregress.report.chart_data import (
     EXTREME_POINTS,
     GOLD,
     GREEN,
-    GREY,
     MOST_POINTS,
     ORANGE,
     PURPLE,
@@ -22,16 +22,20 @@ from xlregress.report.chart_data import (
     spread_sample,
     tails,
 )
+from xlregress.report.chart_layers import lines_in_front, within_reach
+from xlregress.report.chart_text import on_lines, title_within, told_apart, widest_line
 from xlregress.report.page import Page
 from xlregress.sheet.layout import CHART_COLUMNS, CHART_ROWS, Axis, Chart, Series
-from xlregress.sheet.lettering import shortened, text_width
+from xlregress.sheet.lettering import shortened
 from xlregress.stats.summaries import Box, histogram
 from xlregress.support.arrays import Floats
 
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE, GOLD, RED, "17A2B8", "8C564B", "E377C2", "1F3A63", "9A9A1F", "404040")
-PALE = "B4C7E7"
-FLAT = 28  # characters up the side of a chart
-MOST_SERIES = 250  # of Excel's 255
+PALE, DARK = "B4C7E7", "595959"
+TITLE_LINES = 1.7  # of a chart's width
+FLAT = 15  # rows of a chart, below which it saves on lettering
+MOST_TRACES = 250  # of Excel's 255 series
+LEAST_DATA = 5  # points, to set the scale
 
 
 class Size(NamedTuple):
@@ -40,8 +44,12 @@ class Size(NamedTuple):
     rows: int = CHART_ROWS
     columns: int = CHART_COLUMNS
     room: int = LABEL_ROOM - 6  # characters across
-    y_room: int = 34  # characters up its side
+    y_room: int = 28  # characters up its side
     text_size: int = 10
+
+    @property
+    def y_steps(self) -> int:
+        return min(max(3 * self.rows // 5 - 2, 2), 8)
 
 
 USUAL = Size()
@@ -66,19 +74,25 @@ def plot_chart(page: Page, plot: Plot, size: Size = USUAL) -> Chart:
         names = sum(bool(each.name) and each.named_at is None for each in series)
         size = size._replace(rows=max(size.rows + 2 * (names // 4), rows_for_levels(len(plot.categories))))
     xs, ys = ([getattr(each, axis).values for each in series] for axis in "xy")
-    x_title, y_title = shortened(plot.x_title, size.room), shortened(plot.y_title, size.y_room)
+    if series and _is_data(plot.traces[0]) and not plot.categories:
+        ys = within_reach(series[0], series)
+    if not plot.categories:
+        series = lines_in_front(series)
+    x_title = on_lines(plot.x_title, 0.85 * size.room, 1 if size.rows < FLAT else 2)
+    y_title = on_lines(plot.y_title, size.y_room)
+    plot = plot._replace(title=title_within(plot.title, plot.x_title, plot.y_title, TITLE_LINES * size.room))
     if plot.is_of_shares:
         return sized(Chart(plot.title, _share_axis(x_title), _share_axis(y_title), series), size)
     # Names beside points need room on the right.
-    lengths = [text_width(each.name or "") for each in series if each.named_at == len(each.x.values) - 1]
+    lengths = [widest_line(each.name or "") for each in series if plot.categories and each.named_at is not None]
     if lengths and (finite := np.concatenate(xs)).size:
-        share = min((max(lengths) + 1) / size.room, 0.5)
+        share = min((max(lengths) + 1) / size.room, 0.65)
         xs.append(np.array([finite.max() + np.ptp(finite) * share / (1 - share)]))
     if plot.categories:
         x_axis = fitted_axis(x_title, *xs, dates=plot.has_dates, room=size.room)
         y_axis = Axis(" ", 0.4, len(plot.categories) + 0.6, float(len(plot.categories) + 1), ";;;")
     else:
-        y_axis = fitted_axis(y_title, *ys, room=1000, most_steps=min(size.y_room // 4, 8))
+        y_axis = fitted_axis(y_title, *ys, room=1000, most_steps=size.y_steps)
         x_axis = fitted_axis(x_title, *xs, dates=plot.has_dates, room=size.room - _label_length(y_axis) + 4)
     return sized(Chart(plot.title, x_axis, y_axis, series), size)
 
@@ -89,8 +103,16 @@ def rows_for_levels(levels: int) -> int:
 
 
 def sized(chart: Chart, size: Size) -> Chart:
-    title = shortened(chart.title, 1.7 * size.room)
+    title = shortened(chart.title, TITLE_LINES * size.room)
     return replace(chart, title=title, rows=size.rows, columns=size.columns, text_size=size.text_size)
+
+
+def _is_data(trace: Trace) -> bool:
+    return (trace.look == "markers" or trace.name == ACTUAL) and np.isfinite(trace.x + trace.y).sum() >= LEAST_DATA
+
+
+def _is_on_a_sheet(page: Page) -> bool:
+    return not page.placement or page.placement.is_paged
 
 
 def _label_length(axis: Axis) -> int:
@@ -98,26 +120,34 @@ def _label_length(axis: Axis) -> int:
 
 
 def _series_of(page: Page, plot: Plot, size: Size) -> list[Series]:
-    traces = [each for each in map(_drawable, plot.traces[:MOST_SERIES]) if len(each.x)]
+    traces = [each for each in map(_drawable, plot.traces[:MOST_TRACES]) if len(each.x)]
     names = dict.fromkeys(each.name for each in traces if each.named_at is None)
     solid = dict.fromkeys(each.name for each in traces if each.look != "dashes" and each.named_at is None)
     dashed = [name for name in names if name not in solid]
     colours = dict(zip(solid, cycle(COLOURS)))
     # Limits come from the inside out, and the innermost of several belong to the line.
-    colours |= dict(zip(dashed, cycle((ORANGE, GREY, GREEN) if len(dashed) > 1 else (GREY,))))
-    if any(each.named_at is not None for each in traces):  # their names must stand out from any points
-        colours = dict.fromkeys(colours, PALE)
+    colours |= dict(zip(dashed, cycle((ORANGE, DARK, GREEN) if len(dashed) > 1 else (DARK,))))
     unlisted = set(filter(None, names)) if len(names) > 1 else set()
     if [each.look == "markers" for each in traces[:2]] == [True, False] and traces[0].name != traces[1].name:
         unlisted.discard(traces[0].name)  # the points under a line are plainly the data
-    if len(solid) == 1 and (size.y_room < FLAT or len(unlisted) == 1):  # a legend is not worth its room
+    if len(solid) == 1 and (size.rows < FLAT or len(unlisted) == 1):  # a legend is not worth its room
         unlisted.clear()
+    if len(dashed) > 1 and len(unlisted) == len(dashed) + 1:  # nor is the one line between two bands
+        unlisted.intersection_update(dashed)
+    is_lettered = any(each.named_at is not None for each in traces)
+    lined = {each.name for each in traces if each.look == "line"}
+    room = size.room / (2.7 if len(unlisted) > 2 else 1.3) if _is_on_a_sheet(page) else USUAL.room
+    short = dict(zip(names, told_apart(list(names), room)))
     series = []
     for each in traces:
-        colour = GREY if each.look == "dashes" and not each.name else colours.get(each.name, ORANGE)
+        colour = DARK if each.look == "dashes" and not each.name else colours.get(each.name, ORANGE)
+        if is_lettered:  # the names must stand out from any points
+            colour = PALE if each.look == "markers" else ORANGE
         drawn = traced(page, each.name or plot.title, each.x, each.y, colour, each.look)
-        if each.name in unlisted or each.named_at is not None:
-            drawn = replace(drawn, name=shortened(each.name, size.room / 2.2), named_at=each.named_at)
+        if each.named_at is not None:
+            drawn = replace(drawn, name=each.name, named_at=each.named_at)
+        elif each.name in unlisted and (each.look == "line" or each.name not in lined):
+            drawn = replace(drawn, name=short[each.name])
             unlisted.discard(each.name)
         series.append(drawn)
     return [*_category_names(page, plot.categories, traces, size), *series]
@@ -126,10 +156,11 @@ def _series_of(page: Page, plot: Plot, size: Size) -> list[Series]:
 def _category_names(page: Page, names: Sequence[str], traces: Sequence[Trace], size: Size) -> list[Series]:
     """A line through each category's points, with its name at the right end."""
     series, colour = [], PALE if all(each.look == "markers" for each in traces) else BLUE
-    for place, name in zip(range(len(names), 0, -1), names):
+    lines = 1 if _is_on_a_sheet(page) or len(names) > 6 else 2
+    for place, name in zip(range(len(names), 0, -1), told_apart(names, 0.6 * size.room, lines)):
         if len(x := np.concatenate([each.x[each.y == place] for each in traces])):
             line = traced(page, name, [x.min(), x.max()], [place, place], colour)
-            series.append(replace(line, name=shortened(name, size.room / 2.2), named_at=1))
+            series.append(replace(line, name=name, named_at=1))
     return series
 
 
@@ -151,7 +182,7 @@ def histogram_chart(page: Page, name: str, values: Floats, dates: bool = False, 
     # One line goes up, across and down for each bar.
     x = np.append(np.column_stack([edges[:-1], edges[:-1], edges[1:]]), edges[-1])
     y = np.append(np.column_stack([0 * counts, counts, counts]), 0)
-    y_axis = fitted_axis("Count", counts, np.array([5.0]), from_zero=True, most_steps=size.y_room // 4)
+    y_axis = fitted_axis("Count", counts, np.array([5.0]), from_zero=True, most_steps=size.y_steps)
     title = f"Histogram of {name}"
     x_axis = fitted_axis(shortened(name, size.room), edges, dates=dates, room=size.room)
     return sized(Chart(title, x_axis, y_axis, [traced(page, title, x, y)]), size)

@@ -25,6 +25,7 @@ from xlregress.report.chart_data import (
     Plotter,
     data_columns,
 )
+from xlregress.report.chart_layers import lines_in_front
 from xlregress.report.dressing import DAYS_1900_TO_1904
 from xlregress.report.labels import compared_labels
 from xlregress.report.page import Page
@@ -152,7 +153,9 @@ def curves_report(family: CurveFamily, placement: Placement | None) -> Report:
             look: Literal["line", "dashes"] = "line" if is_best else "dashes"
             series.append(traced(page, f"{name} (best)" if is_best else name, grid, values, colours[name], look, True))
         x_axis = fitted_axis(design.names[0], x, dates=design.columns[0].has_dates)
-        page.add_chart(Chart(f"Curves of {design.y_name} on {design.names[0]}", x_axis, y_axis, series, rows=26))
+        page.add_chart(
+            Chart(f"Curves of {design.y_name} on {design.names[0]}", x_axis, y_axis, lines_in_front(series), rows=26)
+        )
     page.add_notes()
     return page.finish(charts_below=True)
 

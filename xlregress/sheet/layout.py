@@ -222,6 +222,11 @@ class Series:
     trendline: str | None = None  # the legend's text for a straight line through the points
     named_at: int | None = None  # the point beside which its name is written, in place of a legend
 
+    @property
+    def is_only_a_name(self) -> bool:
+        """A line of one point shows nothing, so its name is centred there."""
+        return self.look == "line" and len(self.x.values) == 1
+
 
 @dataclass(frozen=True)
 class Axis:

@@ -1,6 +1,5 @@
 """The live report's own sheet: the ToolPak's tables, in which each number is a formula over the others."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from xlregress.analyses.run import Analysis
 from xlregress.estimators import remarks
+from xlregress.report.axes import free_axis
 from xlregress.report.chart_data import ORANGE
 from xlregress.report.live.data_cells import ReadAreas, copied_cells, own_cells
 from xlregress.report.live.rows import Rows
@@ -163,14 +163,15 @@ class _LiveSheet:
     def charts(self) -> Iterator[Chart]:
         design, options, words = self.design, self.design.options, self.words
         plotted = [
-            (each.column.heading, each.column.name, _free_axis(each.axis_title, each.has_dates))
+            (each.column.heading, each.column.name, free_axis(each.axis_title, each.column.values, each.has_dates))
             for each in self.rows.plotted()
         ]
         is_line = len(design.columns) == 1 and not design.levels
-        y_axis = _free_axis(design.y_name, design.response.has_dates)
+        y_axis = free_axis(design.y_name, design.y_values, design.response.has_dates)
         for name, x, x_axis in plotted if options.residual_plots else ():
             series = [Series(self._source(x), self._source("error"))]
-            yield Chart(words["{x}  Residual Plot"].format(x=name), x_axis, _free_axis(words["Residuals"]), series)
+            residual_axis = free_axis(words["Residuals"], self.fit.residuals)
+            yield Chart(words["{x}  Residual Plot"].format(x=name), x_axis, residual_axis, series)
         for name, x, x_axis in plotted if options.line_fit_plots else ():
             label, line = words["Predicted {y}"].format(y=design.y_name), "Fitted line" if is_line else None
             series = [
@@ -219,8 +220,3 @@ class _LiveSheet:
     def _source(self, name: str) -> Source:
         area: Area = self.names.places[f"{name}_all"].area
         return Source(Home.COPY, area, self._points[name])
-
-
-def _free_axis(title: str, dates: bool = False) -> Axis:
-    """The spreadsheet chooses its limits, since fixed ones would hide new points."""
-    return Axis(title, math.nan, math.nan, math.nan, "yyyy-mm-dd" if dates else "General")
