@@ -108,7 +108,7 @@ def _step(residuals: Floats, slopes: Floats, damping: Floats) -> Floats:
     return np.linalg.solve(gram, scaled @ np.nan_to_num(residuals, posinf=0, neginf=0)[:, :, None])[:, :, 0] / lengths
 
 
-def _guesses(problem: Problem, random: np.random.Generator) -> Floats:
+def _guesses(problem: Problem, random: "np.random.Generator") -> Floats:
     """A parameter may be a place or a width along an X, a rate, a level of Y, or a plain number such as a power."""
     shape = (GUESSES, len(problem.curve.parameters))
     x = np.array(problem.x)[random.integers(len(problem.x), size=shape)]
