@@ -8,6 +8,7 @@ import numpy as np
 
 from xlregress.analyses.fitted import Fitted
 from xlregress.analyses.what_was_read import what_was_read
+from xlregress.analyses.y_together import ordinary_fits
 from xlregress.data.cells.kinds import name_key
 from xlregress.data.sample import Sample, find_name
 from xlregress.data.variable import Variable
@@ -37,7 +38,13 @@ class SeveralY:
         self.sample, self.options, self.fits = sample, options, list[OneY]()
         model, variables = _model(sample, options), sample.variables["y"]
         used, fitted = np.zeros(len(sample.rows), bool), None
-        for y in variables:
+        ordinary, usual_notes = dict(ordinary_fits(estimator, sample, model, options)), None
+        for at, y in enumerate(variables):
+            # The first of the ordinary Y is fitted alone too, for the notes that they all share.
+            if (found := ordinary.get(at)) and usual_notes is not None:
+                used |= found.used
+                self.fits.append(OneY(y.name, found.model, found.terms, list(usual_notes)))
+                continue
             try:
                 fitted = _fit(estimator, sample, y, model, options)
             except InputError as error:
@@ -45,6 +52,7 @@ class SeveralY:
                 continue
             used |= fitted.design.used
             self.fits.append(_summarised(y.name, fitted))
+            usual_notes = self.fits[-1].notes if found else usual_notes
         if not fitted:
             raise InputError(f"{self.fits[0].name}: {self.fits[0].notes[0]}")
         self.fit: Fit = fitted.fit  # it gives the labels
@@ -57,6 +65,8 @@ class SeveralY:
         return {"each_y": fits, "notes": self.notes}
 
     def _notes(self, fitted: Fitted) -> Iterator[str]:
+        if fitted.design.y_name != fitted.design.explained_name:
+            yield f"The fits and their errors are on the scale of {self.response}."
         if len({each.model["observations"] for each in self.fits if each.model}) > 1:
             yield f"Each Y is fitted on the {self.sample.noun}s that it has, and these differ from one to another."
         if failed := [each.name for each in self.fits if not each.model]:
@@ -97,6 +107,7 @@ def _summarised(name: str, fitted: Fitted) -> OneY:
     """Only numbers are kept, as hundreds of whole fits would fill the memory."""
     fit = fitted.fit
     dropped = {"dropped": fit.dropped} if isinstance(fit, Coefficients) else {}
-    # The table gives each Y's count of rows.
-    notes = [note for note in (*fitted.design.notes, *fitted.notes) if not note.startswith("Left out for a missing")]
+    # The table gives each Y's count of rows, and one note gives the scale of them all.
+    known = ("Left out for", f"Y is {fitted.design.y_name},")
+    notes = [note for note in (*fitted.design.notes, *fitted.notes) if not note.startswith(known)]
     return OneY(name, plain(fit.table("model")), to_records({**fitted.terms(), **dropped}), notes)
