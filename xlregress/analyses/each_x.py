@@ -30,6 +30,8 @@ class SimpleRegressions:
             fitted, used = Fitted(estimator, design), used | design.used
             records.append({"name": design.term_name(term), "observations": fitted.fit.observations, **_line(fitted)})
             self.notes += [*design.notes, *fitted.notes]
+            if len(design.columns) > 1 and isinstance(fitted.fit, Coefficients):
+                self.notes.append(f"{design.term_name(term)} has several coefficients, and so no one slope.")
         self.notes = list(dict.fromkeys(self.notes))
         if len(records) > 1:
             self.notes.append("Each line ignores the other X, and among many tests some are significant by chance.")

@@ -10,6 +10,7 @@ from xlregress.report.precision import MOST_ROWS_APART, numbers_in, within
 from xlregress.sheet.layout import LEAST_WIDTH, Column, Formats, Look, Style, Table
 from xlregress.sheet.lettering import text_width, wrapped
 from xlregress.sheet.number_formats import NumberFormat
+from xlregress.sheet.printing import PAGE_DIGITS, PAGE_ROWS
 from xlregress.sheet.values import Value
 
 HEADER, LAST_ROW = Style(heading=11, top="thin", bottom="thin"), Style(bottom="thin")
@@ -26,17 +27,29 @@ class Grid(NamedTuple):
     is_fixed: bool  # whether the widths stay, whatever the cells need
     wraps: bool = True
     header: float = 13  # a longer heading wraps
+    has_wide_first: bool = False  # whatever the tables put in it
 
     def width(self, column: int) -> float:
         return self.other if column else self.first
 
 
 FREE = Grid(12, 30, 30, 14, is_fixed=False)
-BELOW_TOOLPAK = FREE._replace(columns=10, first=44, other=22)
-BESIDE_TOOLPAK = FREE._replace(columns=10, header=21)  # a wrapped heading would make one of its rows tall
+# A printed sheet's columns may ask for much, since they are narrowed at last to fit the page.
+PRINTED = FREE._replace(first=80, other=44, header=15)
+UNWRAPPED = FREE._replace(first=255, other=255, wraps=False, header=255)
+BELOW_TOOLPAK = PRINTED._replace(columns=10, first=44, other=22)
+BESIDE_TOOLPAK = PRINTED._replace(columns=10, header=21)  # a wrapped heading would make one of its rows tall
 # On a sheet of the user's, a wrapped cell would change the height of their row.
 USERS = Grid(10_000, 9, 9, 8, is_fixed=True, wraps=False)
 SHORT_WORD = 4.5
+_NAMES = (
+    "Label",
+    "Term",
+    "Action",
+    "Second",
+    "Larger",
+    "Takes",
+)  # headings of text that is no yes or no, however short
 
 
 def dressed(
@@ -49,16 +62,37 @@ def dressed(
 
 
 def order_of(columns: Sequence[Column], grid: Grid) -> list[int]:
-    """Where only the first column is wide, it takes the longer text of the first two."""
+    """Where only the first column is wide, it takes the longest text. A fixed grid looks only at the first two."""
     order = list(range(len(columns)))
-    if (
-        grid.is_fixed
-        and grid.wraps
-        and len(order) > 2
-        and _longest(columns[1]) > max(_longest(columns[0]), grid.other - 2.5)
-    ):
-        order[:2] = 1, 0
+    if not grid.wraps or len(order) <= 2:
+        return order
+    if grid.is_fixed:
+        rivals, most = order[:2], grid.other - 2.5
+    else:  # the last column's text can run on, and the parts of a wider table need their first
+        is_free = (grid.has_wide_first or not _longest(columns[0])) and len(order) <= grid.columns
+        rivals, most = order[:-1] if is_free else order[:1], 1.5 * grid.other
+    widest = max(rivals, key=lambda at: _longest(columns[at]))
+    if _longest(columns[widest]) > most:
+        order.insert(0, order.pop(widest))
     return order
+
+
+def for_names(grid: Grid, width: float) -> Grid:
+    """Long names in the first column leave room for fewer others."""
+    grid = grid._replace(columns=min(grid.columns, max(1 + int((PAGE_DIGITS - width) // LEAST_WIDTH), 9)))
+    return grid._replace(first=width, has_wide_first=True) if width > grid.first else grid
+
+
+def down_pages(table: Table) -> Iterator[Table]:
+    """In parts of like length that each fit on a page."""
+    count = len(table.columns[0])
+    step = -(-count // -(-count // PAGE_ROWS))
+    for rows in (slice(start, start + step) for start in range(0, count, step)):
+        looks = [
+            look._replace(formats=look.formats and list(map(look.format_at, range(count)[rows])))
+            for look in table.looks
+        ]
+        yield replace(table, columns=[values[rows] for values in table.columns], looks=looks)
 
 
 def _with_columns(table: Table, kept: Sequence[int]) -> Table:
@@ -116,13 +150,15 @@ def _longest(values: Column) -> float:
 def _look(label: Value, values: Column, formats: Formats, grid: Grid, index: int) -> Look:
     longest, most = _longest(values), grid.width(index)
     # Short words among numbers, such as yes and no, stand as numbers do.
-    is_text = not formats and (not index or longest > SHORT_WORD)
+    is_text = not formats and (not index or longest > SHORT_WORD or label in _NAMES)
     align = "left" if is_text or not index else "right"
     heading = text_width(label) * 1.06 if isinstance(label, str) else 0
     words = str(label).split() or [""]
     if index and not grid.is_fixed:
         for_heading = max(
-            (heading + 2 if heading < grid.header else grid.header), heading / 5, max(map(text_width, words)) * 1.06 + 1
+            (heading + 2 if heading < grid.header else grid.header - 2),
+            heading / 3.5,
+            max(map(text_width, words)) * 1.06 + 1,
         )
         most = min(max(longest + 3, for_heading), most)
     room = max(most, _usual(grid)) - 0.8

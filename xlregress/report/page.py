@@ -13,12 +13,13 @@ import numpy as np
 from xlregress.data.sample import Sample
 from xlregress.estimators.section import Columns, Section
 from xlregress.options.spelling import as_fields, as_keys
-from xlregress.report.dressing import FREE, USERS, Grid, across_pages, dressed, order_of
+from xlregress.report.dressing import FREE, PRINTED, UNWRAPPED, USERS, Grid, across_pages, down_pages, dressed, order_of
 from xlregress.report.labels import label
 from xlregress.report.precision import (
     MOST_ROWS_APART,
     column_format,
     date_format,
+    given_format,
     numbers_in,
     table_formats,
     value_format,
@@ -26,6 +27,7 @@ from xlregress.report.precision import (
 )
 from xlregress.sheet.address import SHEET_ROWS, Area, cell
 from xlregress.sheet.layout import (
+    CHART_COLUMNS,
     HEADING,
     LEAST_WIDTH,
     Chart,
@@ -38,8 +40,9 @@ from xlregress.sheet.layout import (
     Table,
     text,
 )
-from xlregress.sheet.lettering import wrapped
-from xlregress.sheet.printing import CELL_POINTS, DEFAULT_WIDTH, ROW_POINTS, printing_of, wrapped_heights
+from xlregress.sheet.lettering import shortened, text_width, wrapped
+from xlregress.sheet.narrowing import narrow_to_pages
+from xlregress.sheet.printing import CELL_POINTS, DEFAULT_WIDTH, PAGE_DIGITS, ROW_POINTS, printing_of, wrapped_heights
 from xlregress.sheet.values import Value
 from xlregress.stats.fit import Fit
 from xlregress.support.arrays import Floats
@@ -62,13 +65,17 @@ class Page:
         self.row = self.column = 0
         self._fit, self._outcomes = fit, sample.y.outcomes if "y" in sample.variables else ()
         self.is_on_users_sheet = bool(placement and placement.top is not None)
-        self.grid: Grid = USERS if self.is_on_users_sheet else FREE
+        self.is_printed = bool(placement and placement.top is None and placement.is_paged and not placement.in_formula)
+        self.title_row: int | None = None  # the header of long tables beside, which is repeated on every printed page
+        self.grid: Grid = USERS if self.is_on_users_sheet else PRINTED if self.is_printed else FREE
         self.last_of_all: list[Callable[[], None]] = []  # they add tables that are to be out of the way
         self.reserved_rows = 0  # down to the end of a table that is added last of all
         self.data_copies = 0  # how many tables at the start of the copy hold the data themselves
         self._charts: list[tuple[Chart, tuple[int, int]]] = []
         self._copied: dict[int, Source] = {}
         self._right = 0  # the column after all that text runs on into
+        self._charts_left: int | None = None  # where a table lies beyond them
+        self._dated = {each.label for role in sample.variables.values() for each in role if each.dates}
 
     def line_room(self, columns: int) -> float:
         """How much text this many columns can show."""
@@ -102,6 +109,7 @@ class Page:
 
     def add_lines(self, title: str, lines: Sequence[str]) -> None:
         if lines:
+            self.make_room(len(lines) + 1)
             self.report.tables.append(text(self.row, self.column, title, *lines, heading=HEADING))
             self.row += len(lines) + 2
             self._right = max(self._right, self.column + min(self.grid.columns, TEXT_COLUMNS))
@@ -114,7 +122,25 @@ class Page:
             formats = list(table_formats(dict(zip(keys, columns))).values())
         return dressed(header, columns, formats, self.grid if self.placement else FREE, self.report.date_1904)
 
+    def make_room(self, rows: int) -> None:
+        """For so many rows, which must leave the title row blank."""
+        if self.title_row is not None and self.row <= self.title_row < self.row + rows:
+            self.row = self.title_row + 1
+
+    def place_beyond_charts(self, title: str, table: Table, header_row: int) -> Table:
+        """It then has columns of its own. Nothing can be added after it."""
+        self._charts_left = self._right_of_tables()
+        self.row, self.column = header_row - 1, self._charts_left + CHARTS_ACROSS * CHART_COLUMNS + 1
+        self.title_row = None
+        return self.place(title, table)
+
+    def _right_of_tables(self) -> int:
+        return max(self._right, *(table.end_column for table in self.report.tables)) + 1
+
     def place(self, title: str, table: Table) -> Table:
+        self.make_room(bool(title) + table.end_row - table.row)
+        if self.is_printed and not self.grid.is_fixed:
+            title = shortened(title, 0.85 * PAGE_DIGITS)
         table = replace(table, row=self.row + bool(title), column=self.column)
         self.report.tables += [text(self.row, self.column, title, heading=HEADING), table] if title else [table]
         self.row = table.end_row + 1
@@ -135,10 +161,20 @@ class Page:
         if whole or not self.placement:
             return self.place(title, table)
         has_two_names = len(table.columns) > 2 and all(look.formats is None for look in table.looks[:2])
-        first, *others = across_pages(table, self.grid, 1 + has_two_names)
-        first = self.place(title, first)
-        for part in others:
-            self.place(f"{title}, CONTINUED", part)
+        return self._place_each(title, across_pages(table, self.grid, 1 + has_two_names))
+
+    def add_paged_table(
+        self, title: str, header: Sequence[Value], columns: Sequence[Column], formats: Sequence[Formats]
+    ) -> None:
+        """Its header comes again for each printed page, so this is not for a table that anyone would sort."""
+        table = self.table(header, columns, formats)
+        for at, part in enumerate(down_pages(table) if self.is_printed else [table]):
+            self._place_in_parts(f"{title}, CONTINUED" if at else title, part, whole=False)
+
+    def _place_each(self, title: str, parts: Iterator[Table]) -> Table:
+        first = self.place(title, next(parts))
+        for part in parts:
+            self.place(f"{title.removesuffix(', CONTINUED')}, CONTINUED", part)
         return first
 
     def add_columns(self, title: str, columns: Columns, **labels: str) -> Table:
@@ -176,7 +212,11 @@ class Page:
 
     def add_matrix(self, title: str, names: Sequence[str], matrix: Floats, formats: Formats = None) -> None:
         columns = [formats or column_format("", values, len(names) <= MOST_ROWS_APART) for values in matrix.T]
-        self.add_table(title, [None, *names], [names, *matrix.T], [None, *columns])
+        header, width = names, self.grid.other - 1.5 if self.grid.is_fixed else LEAST_WIDTH + 1
+        if self.is_printed and not all(_can_head(name, width) for name in names):
+            header = [f"({at})" for at in range(1, len(names) + 1)]
+            names = [f"{number} {name}" for number, name in zip(header, names)]
+        self.add_table(title, [None, *header], [names, *matrix.T], [None, *columns])
 
     def _worded_cells(self, key: str, values: Column) -> Column:
         if key not in ADVICE or isinstance(values, np.ndarray):
@@ -215,10 +255,13 @@ class Page:
             return report
         count, report.tables = len(report.tables), _folded(report.tables, self.placement.top or 0)
         report.copy.tables = _folded(report.copy.tables, 0)
-        right = 0, max(self._right, *(table.end_column for table in report.tables)) + 1
+        right = 0, self._charts_left or self._right_of_tables()
         top, left = (self.row, self.column) if charts_below and len(report.tables) == count else right
         is_dressed = any(table.looks for table in report.tables)
+        if self.is_printed and not self.grid.is_fixed:
+            narrow_to_pages(report)
         if is_dressed and not self.is_on_users_sheet:
+            self._dress_copy()
             report.heights = wrapped_heights(report) | report.heights
         bands = self._chart_bands(top, is_dressed and not top and not self.is_on_users_sheet)
         size = CELL_POINTS if is_dressed else Chart.text_size
@@ -234,20 +277,34 @@ class Page:
             self._add_out_of_the_way(charts_below)
         return report
 
+    def _dress_copy(self) -> None:
+        """The data are printed too, so their dates must look like dates."""
+        if self.data_copies and len(tables := self.report.copy.tables):
+            header, columns = tables[0].header, tables[0].columns
+            kinds = (date_format if label in self._dated else given_format for label in header)
+            formats = [kind(numbers_in(values)) for kind, values in zip(kinds, columns)]
+            table = dressed(header, columns, formats, FREE._replace(header=26), self.report.date_1904)
+            tables[0] = replace(table, looks=[look._replace(align="right") for look in table.looks])
+            narrow_to_pages(self.report.copy)
+            self.report.copy.heights = wrapped_heights(self.report.copy)
+
     def _chart_bands(self, top: int, keeps_to_pages: bool) -> list[range]:
         """The sheet's rows for each row of charts: fewer where they are tall, and none across a break of the page."""
         wanted = [0] * max((down + 1 for _, (down, _) in self._charts), default=0)
         for chart, (down, _) in self._charts:
             wanted[down] = max(wanted[down], chart.rows)
-        breaks = printing_of(self.report, has_more_beside=True).row_breaks if keeps_to_pages and wanted else ()
+        printing = printing_of(self.report, rows_to_come=2 * sum(wanted)) if self.is_printed and wanted else None
+        breaks = [*printing.row_breaks] if printing and keeps_to_pages else []
+        title_row = printing.title_row if printing else None
 
         def band(start: int, rows: int) -> range:
-            heights = accumulate(self.report.heights.get(row, ROW_POINTS) for row in range(start, start + rows))
-            return range(start, start + max(sum(height <= rows * ROW_POINTS for height in heights), 1))
+            heights = accumulate(self.report.heights.get(row, ROW_POINTS) for row in range(start, start + rows - 1))
+            return range(start, start + 1 + sum(height < 0.95 * rows * ROW_POINTS for height in heights))
 
         bands = []
         for rows in wanted:
-            top = next((row for row in breaks if row in band(top, rows)), top)
+            while stops := [row for row in band(top, rows) if row == title_row or (row > top and row in breaks)]:
+                top = stops[0] + (stops[0] == title_row)
             bands.append(band(top, rows))
             top = bands[-1].stop
         return bands
@@ -271,17 +328,24 @@ class Page:
 
     def _add_out_of_the_way(self, charts_below: bool) -> None:
         """Right of all else and off the printed pages. On the user's sheet, where they take the least room."""
-        covered = self.covered()
+        covered, self.title_row, is_fixed = self.covered(), None, self.grid.is_fixed
         self.report.printed = self.report.printed or covered
         if self.is_on_users_sheet and covered.bottom < SHORTEST_PIECE:
             self.row = covered.bottom + 2 if charts_below and self.report.charts else self.row
         else:
             self.row, self.column = self.report.page_rows, covered.right + 2
-            self.grid = self.grid if self.is_on_users_sheet else FREE
+            self.grid = self.grid if self.is_on_users_sheet else UNWRAPPED  # which leaves the rows their heights
         for add in self.last_of_all:
             add()
+        if self.is_printed and not is_fixed:
+            narrow_to_pages(self.report)
         if not self.is_on_users_sheet:
             self.report.heights = wrapped_heights(self.report) | self.report.heights
+
+
+def _can_head(name: str, width: float) -> bool:
+    """A column of this width, in two lines and with no word broken."""
+    return text_width(name) <= 2 * width and all(text_width(word) <= width for word in name.split())
 
 
 def source_in(table: Table, index: int, home: Home = Home.REPORT) -> Source:

@@ -1,6 +1,7 @@
 """The reports of `describe`, `curves`, `compare` and `--each-x`."""
 
 from dataclasses import replace
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
@@ -43,8 +44,9 @@ from xlregress.sheet.layout import Axis, Chart, Column, Formats, Look, Placement
 from xlregress.sheet.lettering import shortened
 from xlregress.sheet.number_formats import NumberFormat
 from xlregress.sheet.values import Value
+from xlregress.support.arrays import Floats
 
-MOST_IN_SCATTER_MATRIX, MOST_IN_LARGE_CHARTS = 6, 2
+MOST_IN_SCATTER_MATRIX, MOST_IN_LARGE_CHARTS, SMALL_ACROSS = 6, 2, 3
 SMALL = Size(rows=11, columns=6, room=38, y_room=16)  # twelve share a page
 BLACK = "202020"
 CURVE_POINTS = 120
@@ -62,12 +64,12 @@ def description_report(summary: Summary, placement: Placement | None) -> Report:
     if summary.names:
         page.add_matrix("CORRELATIONS", summary.names, summary.correlation, NumberFormat("fixed", 3))
         page.add_matrix("COVARIANCES", summary.names, summary.covariance)
-    if len(summary.names) > 1:
-        title = f"TESTS OF THE CORRELATIONS, WITH {summary.options.confidence:g}% LIMITS"
-        page.add_columns(title, summary.pairs(), strong=f"X Pair, |r| ≥ {summary.threshold:g}")
     if placement and summary.names:
         _add_description_charts(page, summary)
     page.add_notes()
+    if len(summary.names) > 1:
+        title = f"TESTS OF THE CORRELATIONS, WITH {summary.options.confidence:g}% LIMITS"
+        page.add_columns(title, summary.pairs(), strong=f"X Pair, |r| ≥ {summary.threshold:g}")
     return page.finish()
 
 
@@ -91,7 +93,10 @@ def _add_statistics(page: Page, summary: Summary) -> None:
 
 
 def _add_description_charts(page: Page, summary: Summary) -> None:
-    """The scatter matrix's lower triangle with histograms on its diagonal, and below it all other charts."""
+    """The scatter matrix's lower triangle with histograms on its diagonal, and below it all other charts.
+
+    So much of the triangle as is wider than a page comes first among those.
+    """
     variables, columns, names = summary.variables, summary.columns, summary.names
     plotter = Plotter(
         page, [DataColumn(v.label, values, v.cells(summary.used)) for v, values in zip(variables, columns)]
@@ -99,7 +104,7 @@ def _add_description_charts(page: Page, summary: Summary) -> None:
     for limit, what in ((MOST_IN_SCATTER_MATRIX, "in the scatter matrix"), (MOST_PLOTTED_X, "plotted")):
         if len(names) > limit:
             page.report.notes.append(f"Only the first {limit} of the {len(names)} variables are {what}.")
-    size = SMALL if len(names) > MOST_IN_LARGE_CHARTS else USUAL
+    size = SMALL if len(names) > MOST_IN_LARGE_CHARTS and page.placement and page.placement.is_paged else USUAL
     plotted, side = range(min(len(names), MOST_PLOTTED_X)), min(len(names), MOST_IN_SCATTER_MATRIX)
 
     def axis(at: int, room: int) -> Axis:
@@ -107,17 +112,19 @@ def _add_description_charts(page: Page, summary: Summary) -> None:
 
     histograms = [histogram_chart(page, names[at], columns[at], variables[at].dates, size) for at in plotted]
     boxes = [box_chart(page, names[at], summary.boxes[at], variables[at].dates, size) for at in plotted]
-    for row in range(side):
-        for column in range(row):
-            x_axis, y_axis = axis(column, size.room - 6), axis(row, 1000)
-            y_axis = replace(y_axis, title=shortened(names[row], size.y_room))
-            series = [Series(plotter.data(column), plotter.data(row))]
-            page.add_chart(
-                sized(Chart(f"{names[row]} against {names[column]}", x_axis, y_axis, series), size), (row, column)
-            )
-        page.add_chart(histograms[row], (row, row))
-    across = max(side, 2)
-    for at, chart in enumerate([*histograms[side:], *boxes], side * across):
+    tiles = {(row, row): histograms[row] for row in range(side)}
+    for column, row in combinations(range(side), 2):
+        x_axis, y_axis = axis(column, size.room - 6), axis(row, 1000)
+        y_axis = replace(y_axis, title=shortened(names[row], size.y_room))
+        series = [Series(plotter.data(column), plotter.data(row))]
+        tiles[row, column] = sized(Chart(f"{names[row]} against {names[column]}", x_axis, y_axis, series), size)
+    across, others = min(max(side, 2), SMALL_ACROSS), []
+    for (row, column), chart in sorted(tiles.items()):
+        if column < across:
+            page.add_chart(chart, (row, column))
+        else:
+            others.append(chart)
+    for at, chart in enumerate([*others, *histograms[side:], *boxes], side * across):
         page.add_chart(chart, divmod(at, across))
 
 
@@ -160,7 +167,7 @@ def curves_report(family: CurveFamily, placement: Placement | None) -> Report:
 def comparison_report(comparison: ModelComparison, placement: Placement | None) -> Report:
     first = comparison.fits["A"]
     page = Page("Comparison", placement, first.design.sample, comparison.notes, first.fit)
-    page.add_text("FINDINGS", comparison.reading)
+    page.add_text(f"COMPARISON OF {len(comparison.fits)} MODELS OF {first.design.explained_name}", comparison.reading)
     page.add_text("MODELS", [f"{name}: {text}" for name, text in zip(comparison.fits, comparison.descriptions)])
     terms = list(dict.fromkeys(term for each in comparison.fits.values() for term in each.term_names))
     header: list[Value] = [None]
@@ -179,7 +186,7 @@ def comparison_report(comparison: ModelComparison, placement: Placement | None) 
     keys = list(labels)
     values = [[each.get(key) for key in keys] for each in comparison.statistics.values()]
     # Models may measure in different units, as when one takes the logarithm of Y.
-    by_row = [Look(column_format(key, numbers_in(row), rows_differ=True)) for key, row in zip(keys, zip(*values))]
+    by_row = [Look(_compared_formats(key, numbers_in(row))) for key, row in zip(keys, zip(*values))]
     by_model = [[row.format_at(model) for row in by_row] for model in range(len(values))]
     columns = [list(labels.values()), *values, [comparison.best.get(key) for key in keys]]
     page.add_table("FIT", [None, *comparison.statistics, "Best"], columns, [None, *by_model, None])
@@ -189,8 +196,16 @@ def comparison_report(comparison: ModelComparison, placement: Placement | None) 
     return page.finish()
 
 
+def _compared_formats(key: str, values: Floats) -> Formats:
+    """One model's df may be a fraction, beside others' that are counts."""
+    if "df" in key.split("_"):
+        return [value_format(key, each) for each in values.tolist()]
+    return column_format(key, values, rows_differ=True)
+
+
 def each_x_report(regressions: SimpleRegressions, placement: Placement | None) -> Report:
     page = Page("Each X", placement, regressions.sample, regressions.notes, regressions.fit)
-    page.add_columns(f"SIMPLE REGRESSIONS OF {regressions.sample.y.name}", regressions.table, coefficient="Slope")
+    limits = f", WITH {regressions.fit.confidence:g}% LIMITS" if "lower" in regressions.table else ""
+    page.add_columns(f"SIMPLE REGRESSIONS OF {regressions.read.y}{limits}", regressions.table, coefficient="Slope")
     page.add_notes()
     return page.finish()

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from xlregress.analyses.run import Analysis
 from xlregress.analyses.what_if_formulas import WhatIf
-from xlregress.report.dressing import running_on
+from xlregress.report.dressing import Grid, dressed, running_on
 from xlregress.report.page import Page
 from xlregress.report.precision import date_format, given_format, numbers_in, table_formats
 from xlregress.sheet.address import Area, cell
@@ -32,12 +32,15 @@ def add_what_if(
     """`slopes` and `scatter` are the cells that hold the coefficients and the standard error, if any do."""
     inputs = page.place("WHAT IF", _input_table(page, analysis, what_if))
     typed = tuple(cell("", inputs.row + 1 + index, inputs.column + 1) for index in range(len(what_if.inputs)))
+    page.make_room(2)
     place, position = cell("", page.row, page.column), len(page.report.tables)
     page.row += 3
     page.reserved_rows = page.row - 1
 
+    grid = page.grid
+
     def add_working() -> None:
-        results = _add_working(page, analysis, what_if, typed, slopes, scatter)
+        results = _add_working(page, analysis, what_if, typed, slopes, scatter, grid)
         page.report.tables.insert(position, replace(results, row=place.top, column=place.left))
         _add_choices(page, analysis, what_if, typed)
 
@@ -51,7 +54,7 @@ def _input_table(page: Page, analysis: Analysis, what_if: WhatIf) -> Table:
         for each in what_if.inputs
     ]
     columns = [list(each) for each in zip(*what_if.inputs)]
-    columns[-1] = ["a date" if each.name in dated else each.takes for each in what_if.inputs]
+    columns[-1] = ["a date" if each.name in dated else each.takes or "a number" for each in what_if.inputs]
     if page.grid.wraps:  # each input keeps to one row
         room = page.line_room(page.grid.columns) - page.line_room(len(INPUT_HEADER)) - 2
         columns[-1] = [
@@ -82,9 +85,15 @@ def _add_choices(page: Page, analysis: Analysis, what_if: WhatIf, typed: Sequenc
 
 
 def _add_working(
-    page: Page, analysis: Analysis, what_if: WhatIf, typed: tuple[Area, ...], slopes: Area | None, scatter: Area | None
+    page: Page,
+    analysis: Analysis,
+    what_if: WhatIf,
+    typed: tuple[Area, ...],
+    slopes: Area | None,
+    scatter: Area | None,
+    grid: Grid,
 ) -> Table:
-    """Returns the table of results."""
+    """Returns the table of results, which is set in `grid`."""
     terms = [Formula(expression, typed, value) for expression, value in zip(what_if.terms, what_if.term_values)]
     name, level = analysis.design.explained_name, f"{analysis.options.confidence:g}%"
     outcomes = analysis.sample.y.outcomes
@@ -105,7 +114,7 @@ def _add_working(
         [Formula(what_if.to_y.replace("#", f"({text})"), areas, value)] for text, value in zip(texts, what_if.results)
     ]
     shared = table_formats({"predicted": what_if.results[: len(results)]})["predicted"]
-    table = page.table(header[: len(results)], results, [shared] * len(results))
+    table = dressed(header[: len(results)], results, [shared] * len(results), grid, page.report.date_1904)
     return replace(table, looks=[look._replace(align="right") for look in table.looks])
 
 

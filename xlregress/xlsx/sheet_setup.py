@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from xlregress.sheet.address import SHEET_COLUMNS, SHEET_ROWS, Area, cell, parse_area
-from xlregress.sheet.layout import DROP_DOWN_TITLE, DropDown
-from xlregress.sheet.printing import MARGIN, Printing
+from xlregress.sheet.layout import DROP_DOWN_TITLE, DropDown, Sheet
+from xlregress.sheet.printing import MARGIN, Printing, printing_of
 from xlregress.sheet.records.record import DefinedName
 from xlregress.xlsx.cell_xml import Band, band_xml
 from xlregress.xlsx.markup import Markup
@@ -51,9 +51,15 @@ def page(printing: Printing) -> str:
     )
 
 
-def set_print_area(workbook: Workbook, sheet: str, area: Area | None) -> None:
-    if area:
-        workbook.add_names([DefinedName("_xlnm.Print_Area", sheet, area._replace(sheet=sheet).formula())], hidden=False)
+def set_print_ranges(workbook: Workbook, name: str, sheet: Sheet) -> None:
+    """In place of any that the sheet has."""
+    printing, prefix = printing_of(sheet), cell(name, 0, 0).formula().rpartition("!")[0]
+    titles = [each for each in (printing.title_columns, printing.title_rows) if each]
+    ranges = {"_xlnm.Print_Area": [area.cells("$") for area in printing.areas], "_xlnm.Print_Titles": titles}
+    for kind, parts in ranges.items():
+        if parts:
+            workbook.remove_names(kind, name)
+            workbook.add_names([DefinedName(kind, name, ",".join(f"{prefix}!{each}" for each in parts))], hidden=False)
 
 
 def drop_downs(lists: Sequence[DropDown]) -> str:

@@ -11,7 +11,8 @@ from xlregress.report.live.support import cannot
 from xlregress.report.live.terms import level_test, levels_name, levels_of
 from xlregress.report.precision import common_format
 from xlregress.sheet.address import Area, cell
-from xlregress.sheet.layout import HEADING, Column, Look, Sheet, Table, text
+from xlregress.sheet.layout import HEADING, Column, Formats, Look, Sheet, Table, text
+from xlregress.sheet.number_formats import NumberFormat
 from xlregress.sheet.values import Value
 from xlregress.support.phrases import listed
 
@@ -26,6 +27,7 @@ INTRODUCTION = (
     "1 if there are no weights, and 0 if the row is not used. LINEST is given the constant as a column.",
     "LINEST lists its results from the last column to the first, so INDEX counts them from the right.",
 )
+SEVEN_DIGITS = NumberFormat("scientific", 6)
 _AGAIN = "Make the report again, or press Refresh in the add-in."
 
 
@@ -34,6 +36,11 @@ def _look(column: Worked) -> Look:
     if isinstance(column.values, np.ndarray):
         return Look(common_format("", column.values), "right")
     return Look(align="center")
+
+
+def _format(value: object) -> NumberFormat | None:
+    """A count stays a count. Any other number may take on any size as the data change."""
+    return SEVEN_DIGITS if isinstance(value, float) else NumberFormat() if isinstance(value, int) else None
 
 
 class Working:
@@ -184,7 +191,7 @@ class Working:
         def columns() -> list[Column]:
             return [[each.heading for each in cells], [self.names.formula(str(e.formula), e.values) for e in cells]]
 
-        self._add_table(title, [None, heading], len(cells), columns)
+        self._add_table(title, [None, heading], len(cells), columns, [[_format(each.values) for each in cells]])
 
     def _add_linest(self) -> None:
         """An error per unit of the fit's Standard Error depends on X alone, so any Y that is not fitted exactly
@@ -215,7 +222,13 @@ class Working:
 
         header = [None, *self.rows.design.coefficient_names]
         title = "THE RESULTS OF LINEST"
-        self._add_table(title, header, len(lines), lambda: [list(lines.values()), *map(column, range(count))])
+        self._add_table(
+            title,
+            header,
+            len(lines),
+            lambda: [list(lines.values()), *map(column, range(count))],
+            [SEVEN_DIGITS] * count,
+        )
 
     def _add_lists(self) -> None:
         """The user's words lie in cells, so that no formula holds any."""
@@ -279,7 +292,16 @@ class Working:
 
         self._tables += [lambda: text(row, left, title, heading=HEADING), table]
 
-    def _add_table(self, title: str, header: Sequence[Value], rows: int, columns: Callable[[], list[Column]]) -> None:
+    def _add_table(
+        self,
+        title: str,
+        header: Sequence[Value],
+        rows: int,
+        columns: Callable[[], list[Column]],
+        formats: Sequence[Formats] = (),
+    ) -> None:
+        """`formats` are for the columns after the first."""
         heading = text(self._row, 0, title, heading=HEADING)
-        self._tables += [lambda: heading, lambda: Table(heading.row + 1, 0, columns(), header)]
+        looks = [Look(), *(Look(each, "right") for each in formats)] if formats else []
+        self._tables += [lambda: heading, lambda: Table(heading.row + 1, 0, columns(), header, looks=looks)]
         self._row += rows + 3

@@ -3,24 +3,25 @@
 from xlregress.analyses.effects import fitted_plots
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.ols.fit import OlsFit
-from xlregress.report.additions import add_further_results, plots_asked_for
+from xlregress.report.additions import add_forecasts, add_sections, plots_asked_for
 from xlregress.report.chart_data import Plotter, data_columns
-from xlregress.report.dressing import BELOW_TOOLPAK, BESIDE_TOOLPAK
+from xlregress.report.dressing import BELOW_TOOLPAK, BESIDE_TOOLPAK, for_names
 from xlregress.report.model_tables import CHECKS, add_hand_calculations
 from xlregress.report.page import Page
 from xlregress.report.shapes import plot_chart
 from xlregress.report.toolpak import tables as toolpak
 from xlregress.report.toolpak.charts import add_probability_plot, add_residual_and_fit_plots
 from xlregress.report.toolpak.diagnostic_charts import add_diagnostic_charts
-from xlregress.report.toolpak.diagnostics import add_diagnostics, add_row_diagnostics, row_diagnostics
+from xlregress.report.toolpak.diagnostics import add_diagnostics, add_reading, add_row_diagnostics, rows_stand_apart
 from xlregress.report.what_if_block import add_what_if
 from xlregress.sheet.address import SHEET_ROWS
 from xlregress.sheet.layout import Placement, Report, Table, text
-from xlregress.sheet.lettering import text_width, wrapped
+from xlregress.sheet.lettering import wrapped
+from xlregress.sheet.printing import LONG_TABLE, PAGE_DIGITS
 from xlregress.sheet.toolpak_labels import LABELS
 
 # The empty area right of Regression Statistics.
-NOTES_COLUMN, NOTES_LINES = 3, 9
+NOTES_COLUMN, NOTES_LINES, NARROWEST_NOTES = 3, 9, 60
 ROWS_IN_SIGHT = 30
 
 
@@ -30,23 +31,27 @@ def toolpak_report(analysis: Analysis, placement: Placement | None) -> Report:
     options, page = analysis.options, Page("Regression", placement, analysis.sample, analysis.notes)
     report, words = page.report, LABELS[analysis.options.language]
     report.tables = toolpak.summary_tables(analysis)
-    page.row = report.tables[-1].end_row + 3
+    page.row, names_width = report.tables[-1].end_row + 3, next(report.tables[-1].widths())
     residuals, probabilities = toolpak.residual_table(analysis, fit), toolpak.probability_table(analysis)
     for title, table in (("RESIDUAL OUTPUT", residuals), ("PROBABILITY OUTPUT", probabilities)):
         if table:
             report.tables += [text(table.row - 2, table.column, words[title]), table]
             page.row, page.column = 0, toolpak.SUMMARY_COLUMNS + 1  # below these, additions would be out of sight
     if placement and not page.is_on_users_sheet:
-        if max(map(text_width, analysis.design.names), default=0) > BELOW_TOOLPAK.first:
-            page.row, page.column = 0, toolpak.SUMMARY_COLUMNS + 1  # the wide first column leaves them no room
-        page.grid = BESIDE_TOOLPAK if page.column else BELOW_TOOLPAK
-        if not options.diagnostics:  # whose long headings widen the columns
-            page.grid = page.grid._replace(columns=12 if page.column else 11)
+        grid = BESIDE_TOOLPAK if page.column else BELOW_TOOLPAK
+        # The long headings of the diagnostics widen the columns.
+        page.grid = for_names(grid if options.diagnostics else grid._replace(columns=12), names_width)
+    if page.is_printed and page.column and fit.observations >= LONG_TABLE:
+        page.title_row = toolpak.rows_header(analysis)
+    free_row = toolpak.rows_header(analysis) if page.column else page.row - 1
     if analysis.what_if and placement:
         add_what_if(page, analysis, analysis.what_if, toolpak.slope_cells(analysis), toolpak.SCATTER_CELL)
     if options.diagnostics:
+        add_reading(page, analysis)
+    add_forecasts(page, analysis)
+    if options.diagnostics:
         add_diagnostics(page, analysis, fit)
-    add_further_results(page, analysis, left_out=[CHECKS])
+    add_sections(page, analysis, left_out=[CHECKS])
     if options.diagnostics:
         add_hand_calculations(page, analysis)
     if not placement:
@@ -64,11 +69,13 @@ def toolpak_report(analysis: Analysis, placement: Placement | None) -> Report:
         plots += [*fitted_plots(analysis.design, fit), *analysis.estimator.plots(analysis.design, fit)]
     for plot in plots:
         page.add_chart(plot_chart(page, plot))
-    _add_notes(page)
+    apart_at = free_row if options.diagnostics and rows_stand_apart(page, analysis) else None
+    if apart_at:
+        report.notes.append(f"The diagnostics of each {analysis.sample.noun} lie to the right of the charts.")
+    _add_notes(page, names_width)
     if plotter and options.diagnostics:
-        add_diagnostic_charts(
-            plotter, analysis.design, fit, add_row_diagnostics(page, analysis), list(row_diagnostics(analysis))
-        )
+        add_diagnostic_charts(plotter, analysis.design, fit, *add_row_diagnostics(page, analysis, apart_at))
+        return page.finish()
     # Right of a wide table of forecasts, charts would be further out of sight than below a short one.
     return page.finish(charts_below=page.column > 0 and page.row <= ROWS_IN_SIGHT)
 
@@ -84,9 +91,11 @@ def _plotter(page: Page, analysis: Analysis, fit: OlsFit) -> Plotter:
     return plotter
 
 
-def _add_notes(page: Page) -> None:
+def _add_notes(page: Page, names_width: float) -> None:
     """Those that do not fit beside the summary follow the additions."""
     width = page.line_room(toolpak.SUMMARY_COLUMNS - NOTES_COLUMN)
+    if page.is_printed:  # long names narrow the columns that the notes run across
+        width = min(width, max(PAGE_DIGITS - names_width - 32, NARROWEST_NOTES))
     notes = [wrapped(note, width) for note in page.worded(page.report.notes)]
     fitting = len(notes)
     while sum(map(len, notes[:fitting])) + (fitting < len(notes)) > NOTES_LINES:
