@@ -65,7 +65,7 @@ def printing_of(sheet: Sheet, rows_to_come: int = 0) -> Printing:
     if fits:
         return Printing(is_upright, None, is_one_page, rows, [], areas, title_row, False)
     strips = _strips([*headed, *texts], charts)
-    repeats = len(strips) == 1 and not charts and edges[1] < room / 2
+    repeats = len(strips) == len(headed) == 1 and not charts and edges[1] < room / 2
     columns = list(_column_breaks(edges, everything, strips, room, edges[1] if repeats else 0))
     if len(strips) > 1 and not is_upright and any(table.looks for table in sheet.tables):
         areas = _in_reading_order(strips, headed, texts, charts, rows)
