@@ -99,8 +99,11 @@ class Page:
         return [line for each in paragraphs for line in wrapped(each, room)]
 
     def equation_lines(self, equation: str) -> list[str]:
-        """A line breaks only before a sign, if its terms allow."""
-        terms = re.split(r" (?=[-+] )", equation)
+        """A line breaks only before a sign outside brackets, if its terms allow."""
+        terms: list[str] = []
+        for piece in re.split(r" (?=[-+] )", equation):
+            is_inside = terms and terms[-1].count("(") > terms[-1].count(")")
+            terms.append(f"{terms.pop()} {piece}" if is_inside else piece)
         joined = " ".join(each.replace(" ", NO_BREAK) if len(each) < 100 else each for each in terms)
         return [line.replace(NO_BREAK, " ") for line in self.lines([joined])]
 
