@@ -112,6 +112,17 @@ Public Sub SetPage(ByVal sheet As Worksheet, ByVal isUpright As Boolean, ByVal z
     PassOver "page", Err.Number, Err.Description
 End Sub
 
+Public Sub SetPrintTitles(ByVal sheet As Worksheet, ByVal titleRows As String, ByVal titleColumns As String)
+    Dim setup As PageSetup
+    On Error GoTo Refused
+    Set setup = sheet.PageSetup
+    setup.PrintTitleRows = titleRows
+    setup.PrintTitleColumns = titleColumns
+    Exit Sub
+Refused:
+    PassOver "print titles", Err.Number, Err.Description
+End Sub
+
 Public Sub AddPageBreak(ByVal start As Range, ByVal isAbove As Boolean)
     Dim sheet As Worksheet
     On Error Resume Next

@@ -29,6 +29,7 @@ Public Sub Draw(ByVal verb As String, ByRef v As Variant)
         Case "drop-down": AddDropDown sheet.Range(v(0)), v(1), v(2)
         Case "height": sheet.Range(v(0)).RowHeight = v(1)
         Case "page": SetPage sheet, v(0), v(1), v(2), v(3)
+        Case "print titles": SetPrintTitles sheet, v(0), v(1)
         Case "page break": AddPageBreak sheet.Range(v(0)), v(1)
         Case "no gridlines": HideGridlines sheet
         Case "width": sheet.Range(v(0)).ColumnWidth = v(1)

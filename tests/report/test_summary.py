@@ -201,12 +201,12 @@ def test_compared_models_each_show_their_own_digits():
     assert float(table.shown(row, 2)) == close(table.columns[2][row], 0.01)
 
 
-def test_several_y_have_formats_and_a_wide_table_repeats_their_names():
+def test_several_y_have_formats_and_many_terms_are_listed_for_each():
     y, x = data("wide")
     report = xlregress.each_y({"a": y, "b": -y}, dict(list(x.items())[:5])).report(Placement())
     parts = [each for each in report.tables if each.header]
-    assert [each.columns[0] for each in parts] == [["a", "b"]] * 2
-    assert parts[0].shown(0, parts[0].header.index("P-value of X0")) == "<0.001"
+    assert [each.columns[0][:2] for each in parts] == [["a", "b"], ["Intercept", "X0"], ["Intercept", "X0"]]
+    assert parts[1].shown(1, parts[1].header.index("P-value")) == "<0.001"
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,9 @@ def page_steps(sheet: Sheet) -> Iterator[Step]:
         rows = list(run)
         yield ("height", Area("", rows[0], 0, rows[-1], 0).cells(), float(height))
     printing = printing_of(sheet)
-    printed = sheet.printed.cells("$") if sheet.printed else ""
+    printed = ",".join(area.cells("$") for area in printing.areas)
     yield ("page", printing.is_upright, printing.scale or 0, printing.is_one_page, printed)
+    yield ("print titles", printing.title_rows, printing.title_columns)
     yield from (("page break", cell("", row, 0).cells(), True) for row in printing.row_breaks)
     yield from (("page break", cell("", 0, column).cells(), False) for column in printing.column_breaks)
     if sheet.page_rows:

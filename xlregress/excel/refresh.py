@@ -20,6 +20,7 @@ from xlregress.report.toolpak.tables import COEFFICIENTS_ROW
 from xlregress.report.what_if_block import input_cells, with_inputs
 from xlregress.sheet.address import Area, cell
 from xlregress.sheet.layout import Report
+from xlregress.sheet.printing import printing_of
 from xlregress.sheet.records.left_out import follow, numbers_left_out
 from xlregress.sheet.records.record import KNOWN_FORMATS, Record
 from xlregress.sheet.records.replacing import Earlier, Ownership, Replacement, Site
@@ -72,7 +73,8 @@ def _steps(excel: Excel, old: Record, old_area: Area) -> Iterator[Step]:
     yield KEEP_TABLES
     yield from placed.renewed_copy_steps(excel, old) if old.spare_copy else placed.new_copy_steps(excel)
     yield from overwriting_steps(excel, replacement, drawn, corner, "clear style")
-    if report.printed and not corner.top and not corner.left:  # its tables may have outgrown the printed cells
+    # Its tables may have outgrown the printed cells, or left the row that the pages repeat.
+    if not corner.top and not corner.left and ((printing := printing_of(report)).areas or printing.title_rows):
         yield from page_steps(report)
     yield from record_steps(record)
     yield from forgetting_steps(old, excel.workbook.names, record.defined_names())

@@ -78,6 +78,6 @@ def add_hand_calculations(page: Page, analysis: Analysis) -> None:
         finer = own._replace(decimals=own.decimals + 2) if own else None
         formats.append([*[own] * (len(values) + 1), finer])
     title = f"HAND CALCULATIONS: x is {design.names[0]}, y is {design.y_name}, n is {len(design.rows)}"
-    page.add_table(title, [analysis.sample.noun.title(), *found.columns], columns, formats)
+    page.add_paged_table(title, [analysis.sample.noun.title(), *found.columns], columns, formats)
     names, numbers, formulas = map(list, zip(*found.steps))
     page.add_columns("FROM THE TOTALS", {"name": names, "value": numbers, "formula": formulas})

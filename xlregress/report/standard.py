@@ -5,7 +5,7 @@ from dataclasses import replace
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.section import Section
 from xlregress.options import OPTIONS, TOOLPAK_OUTPUTS, Options
-from xlregress.report.additions import add_further_results
+from xlregress.report.additions import add_further_results, labelled_rows
 from xlregress.report.model_tables import (
     add_covariances,
     add_hand_calculations,
@@ -70,7 +70,8 @@ def _add_details(page: Page, analysis: Analysis, shown: Shown) -> None:
 
 def _add_rows(page: Page, analysis: Analysis) -> None:
     if analysis.options.diagnostics or any(getattr(analysis.options, name) for name in TOOLPAK_OUTPUTS):
-        page.add_section(Section("rows", "ROWS", analysis.table("rows"), {"row": analysis.sample.noun.title()}))
+        rows = labelled_rows(page, analysis)
+        page.add_section(Section("rows", "ROWS", rows, {"row": analysis.sample.noun.title()}))
 
 
 def _asks_for_tables(options: Options) -> bool:

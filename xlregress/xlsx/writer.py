@@ -27,7 +27,7 @@ from xlregress.xlsx.chart_reader import plots_on
 from xlregress.xlsx.chart_writer import add_charts, drawings_in, new_drawing, remove_charts, rename_drawing
 from xlregress.xlsx.existing_sheet import ExistingSheet
 from xlregress.xlsx.package import Package
-from xlregress.xlsx.sheet_setup import set_print_area
+from xlregress.xlsx.sheet_setup import set_print_ranges
 from xlregress.xlsx.stored_cells import StoredCells
 from xlregress.xlsx.workbook import Workbook, name_further_sheets
 from xlregress.xlsx.worksheet import new_sheet_xml
@@ -97,7 +97,7 @@ def add_sheet(workbook: Workbook, name: str, sheet: Sheet) -> str | None:
     indexes = register(workbook, sheet.patches())
     drawing, link = new_drawing(workbook.package, part) if sheet.charts else (None, None)
     workbook.package.put(part, new_sheet_xml(sheet, indexes, link, selected))
-    set_print_area(workbook, name, sheet.printed)
+    set_print_ranges(workbook, name, sheet)
     return drawing
 
 
@@ -158,7 +158,7 @@ def _write_over_copy(workbook: Workbook, copy: Sheet, old: Record) -> None:
     sheet.write(site.area, copy.patches(), _users_cells(workbook, copy, corner, site, []))
     sheet.commit()
     workbook.remove_names("_xlnm.Print_Area", corner.sheet)
-    set_print_area(workbook, corner.sheet, copy.printed)
+    set_print_ranges(workbook, corner.sheet, copy)
 
 
 def _users_cells(
