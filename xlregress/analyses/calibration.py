@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlregress.analyses.fitted import Fitted
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.design.back_transform import back_transform
 from xlregress.design.operations import STEPS
 from xlregress.estimators.section import Section, from_records

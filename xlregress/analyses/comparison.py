@@ -15,7 +15,8 @@ from xlregress.analyses.support import check_supported
 from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
 from xlregress.data.sample import Sample
 from xlregress.design.back_transform import explained
-from xlregress.design.matrix import Design, model_of, usable_rows
+from xlregress.design.building import model_of, usable_rows
+from xlregress.design.matrix import Design
 from xlregress.estimators import configured_each, name_of
 from xlregress.estimators.base import AnyEstimator
 from xlregress.estimators.section import plain, to_records

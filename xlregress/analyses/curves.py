@@ -10,9 +10,10 @@ import numpy as np
 from xlregress.analyses.suggested_powers import suggested_powers
 from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
 from xlregress.data.sample import Sample
+from xlregress.design.building import build_design
 from xlregress.design.equation import enough_digits, linear_text
 from xlregress.design.formula import Factor, Model, power, variable
-from xlregress.design.matrix import Design, build_design
+from xlregress.design.matrix import Design
 from xlregress.estimators.section import from_records, to_records
 from xlregress.options import Options
 from xlregress.stats import distributions

@@ -9,7 +9,7 @@ from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
 from xlregress.data.cells.variable_reader import VariableReader
 from xlregress.data.sample import Sample
 from xlregress.data.variable import Variable
-from xlregress.design.matrix import not_excluded
+from xlregress.design.building import not_excluded
 from xlregress.estimators.section import Columns, from_records, plain, to_records
 from xlregress.options import Options
 from xlregress.stats import summaries

@@ -7,7 +7,7 @@ import numpy as np
 from xlregress.analyses.fitted import Fitted
 from xlregress.analyses.what_was_read import what_was_read
 from xlregress.data.sample import Sample
-from xlregress.design.matrix import build_design, model_of
+from xlregress.design.building import build_design, model_of
 from xlregress.estimators.base import AnyEstimator
 from xlregress.estimators.section import from_records, to_records
 from xlregress.options import Options

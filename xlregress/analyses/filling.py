@@ -7,8 +7,8 @@ import numpy as np
 
 from xlregress.data.sample import Sample
 from xlregress.data.variable import Variable
+from xlregress.design.building import not_excluded
 from xlregress.design.formula import Model
-from xlregress.design.matrix import not_excluded
 from xlregress.design.transforms import Frame
 from xlregress.options.roles import ASIDES
 from xlregress.stats.chained_equations import ROUNDS, ChainedEquations, Column

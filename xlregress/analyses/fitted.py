@@ -9,7 +9,8 @@ from xlregress.analyses.curves_asked_for import with_curves
 from xlregress.analyses.support import unsupported
 from xlregress.data.sample import Sample
 from xlregress.design.back_transform import back_transform
-from xlregress.design.matrix import Design, TooManyColumns, build_design, model_of
+from xlregress.design.building import TooManyColumns, build_design, model_of
+from xlregress.design.matrix import Design
 from xlregress.estimators import estimator_named
 from xlregress.estimators.base import AnyEstimator
 from xlregress.estimators.section import Columns

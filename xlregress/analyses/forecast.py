@@ -12,7 +12,8 @@ from xlregress.data.block import Block
 from xlregress.data.ranges.new_rows import own_rows, read_new_rows
 from xlregress.data.sample import Sample
 from xlregress.design.back_transform import keeps_means
-from xlregress.design.matrix import Design, not_excluded
+from xlregress.design.building import not_excluded
+from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.estimators.section import Columns
 from xlregress.stats.serial import SerialErrors

@@ -4,7 +4,8 @@ import numpy as np
 
 from xlregress.analyses.fitted import Fitted
 from xlregress.design.back_transform import explained
-from xlregress.design.matrix import Design, not_excluded
+from xlregress.design.building import not_excluded
+from xlregress.design.matrix import Design
 from xlregress.estimators.section import Columns, Plot, Trace
 from xlregress.estimators.time_axis import TimeAxis
 from xlregress.support.arrays import Floats, ratios

@@ -11,7 +11,8 @@ from xlregress.analyses.runs import Runs, reach_of
 from xlregress.data.time.future import time_labels
 from xlregress.data.time.patterns import Repeat, find_pattern
 from xlregress.data.time.timeline import Timeline, taken
-from xlregress.design.matrix import Design, not_excluded, usable_rows
+from xlregress.design.building import not_excluded, usable_rows
+from xlregress.design.matrix import Design
 from xlregress.design.order import timeline_of
 from xlregress.estimators.section import Columns, Plot, Section, from_records
 from xlregress.estimators.time_axis import TimeAxis, stated_time

@@ -9,7 +9,8 @@ import numpy as np
 from xlregress.analyses.filling import Filling
 from xlregress.analyses.fitted import Fitted
 from xlregress.data.sample import Sample
-from xlregress.design.matrix import Design, model_of, usable_rows
+from xlregress.design.building import model_of, usable_rows
+from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.estimators import remarks
 from xlregress.estimators.base import AnyEstimator, Estimator

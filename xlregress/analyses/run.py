@@ -18,7 +18,7 @@ from xlregress.analyses.what_if_formulas import WhatIf
 from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
 from xlregress.data.block import Block
 from xlregress.data.sample import Sample
-from xlregress.design.matrix import usable_rows
+from xlregress.design.building import usable_rows
 from xlregress.design.restrictions import wald_test
 from xlregress.estimators.base import AnyEstimator, StatisticKey
 from xlregress.estimators.section import Columns, Plot, Section, from_records, plain, to_records

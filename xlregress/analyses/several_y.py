@@ -9,11 +9,11 @@ import numpy as np
 from xlregress.analyses.fitted import Fitted
 from xlregress.analyses.what_was_read import what_was_read
 from xlregress.analyses.y_together import ordinary_fits
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sample import Sample, find_name
 from xlregress.data.variable import Variable
+from xlregress.design.building import build_design, model_of
 from xlregress.design.formula import Model, Names, parse_model
-from xlregress.design.matrix import build_design, model_of
 from xlregress.estimators.base import AnyEstimator
 from xlregress.estimators.section import plain, to_records
 from xlregress.options import Options

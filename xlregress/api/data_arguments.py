@@ -13,7 +13,7 @@ import numpy as np
 
 from xlregress.analyses.order import needs_order
 from xlregress.data.block import Block, Line
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.data.ranges.references import Reference, References, not_one_column
 from xlregress.data.sample import find_name

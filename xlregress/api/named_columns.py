@@ -9,7 +9,8 @@ import numpy as np
 
 from xlregress.api.data_arguments import Data, column_keys, is_file, references_of
 from xlregress.data.block import Line
-from xlregress.data.cells.kinds import Kind, kinds_of, name_key, shown
+from xlregress.data.cells.kinds import Kind, kinds_of
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.sample import find_name
 from xlregress.data.sources.python_values import blocks_of, index_columns
 from xlregress.design.formula import Names, models_of, parse_model

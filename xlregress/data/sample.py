@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.data.cells.faults import refuse_outcomes
-from xlregress.data.cells.kinds import Kind, name_key, shown
+from xlregress.data.cells.kinds import Kind
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.cells.variable_reader import VariableReader
 from xlregress.data.ranges.references import InputLine, References, to_lines
 from xlregress.data.rows.chooser import RowChooser, Rows

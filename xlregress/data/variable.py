@@ -8,7 +8,7 @@ import numpy as np
 
 from xlregress.data.block import Line
 from xlregress.data.cells.dates import iso_date
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.sheet.address import Area
 from xlregress.support.arrays import Floats, Ints, Mask
 from xlregress.support.phrases import listed, quote

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.design.expression import ExpressionParser
 from xlregress.design.factor import Factor, constant
 from xlregress.design.operations import OPERATIONS

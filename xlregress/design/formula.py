@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sample import find_name
 from xlregress.design.expression import ROW_FUNCTIONS, WORD, ExpressionParser
 from xlregress.design.factor import Factor, power, variable

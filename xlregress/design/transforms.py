@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.data.cells.dates import epoch
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.sample import Sample, find_name
 from xlregress.data.time.periods import as_days
 from xlregress.data.time.timeline import Timeline

@@ -22,12 +22,13 @@ from xlregress.stats.binomial import BinomialFit, LogitFit
 from xlregress.stats.scoring import probability_errors
 from xlregress.support.arrays import Floats, ratios
 from xlregress.support.errors import InputError
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import capitalised, listed, quote
 
 FEWEST_EVENTS_PER_TERM = 5
 ROC_POINTS = 2000
-_YES = re.compile(r"да|ja|evet|так|tak|ano|igen|kyllä|はい|是|예", re.IGNORECASE)  # where it sorts before its no
-_NO = re.compile(r"(?:no|non|not|never)\b.*|non?\w{4,}|un\w{4,}", re.IGNORECASE)
+_YES = compiled(r"да|ja|evet|так|tak|ano|igen|kyllä|はい|是|예", re.IGNORECASE)  # where it sorts before its no
+_NO = compiled(r"(?:no|non|not|never)\b.*|non?\w{4,}|un\w{4,}", re.IGNORECASE)
 _DIAGONAL = np.array([0.0, 1.0])
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.data.sample import Sample, find_name
 from xlregress.design.matrix import Design

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.sample import Sample
-from xlregress.design.matrix import not_excluded
+from xlregress.design.building import not_excluded
 
 
 def outcomes_of(sample: Sample) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sample import find_name
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks

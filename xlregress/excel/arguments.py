@@ -9,7 +9,7 @@ from xlregress.api.data_arguments import Inputs
 from xlregress.api.regression import Regression
 from xlregress.api.settings import split_roles
 from xlregress.data.block import Block
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.ranges.references import References
 from xlregress.data.sample import find_name
 from xlregress.estimators import configured, estimator_named, roles_for

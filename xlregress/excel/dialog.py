@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from xlregress.data.cells.kinds import Kind, kind_of, shown
+from xlregress.data.cells.kinds import Kind, kind_of
+from xlregress.data.cells.name_keys import shown
 from xlregress.excel.conversation import Excel, Step, as_one_change
 from xlregress.excel.destinations import Run, to_new_sheet, to_new_workbook, to_range
 from xlregress.excel.dialog_fields import TOOL_NAMES, Field, fields, first_view, more_view, views

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from xlregress.data.block import Block
-from xlregress.data.cells.kinds import Kind, kinds_of, shown
+from xlregress.data.cells.kinds import Kind, kinds_of
+from xlregress.data.cells.name_keys import shown
 from xlregress.excel.conversation import Excel, Scalar, Step
 from xlregress.excel.references import areas_in, read_areas, read_ranges, references_in, region_around
 from xlregress.sheet.address import Area, cell, column_letters

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from xlregress.api.tools import TOOLS
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.excel.chart_plan import ChartPlan
 from xlregress.excel.conversation import Excel, Step, as_one_change
 from xlregress.excel.destinations import Placed, Run, data_rows

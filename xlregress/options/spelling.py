@@ -8,23 +8,24 @@ import re
 from xlregress.options import OPTIONS, flag
 from xlregress.options.declaring import SWITCH
 from xlregress.options.roles import ROLES
+from xlregress.support.patterns import compiled
 
 _CAPTIONS = {flag(name): each.caption for name, each in reversed(OPTIONS.items())}
 _CAPTIONS |= {each.flag: each.caption for each in ROLES.values()}
 _CAPTIONS |= {"--no-labels": "Labels unticked", "--each-x": "Each X on its own"}
 _NAMED = r'(?P<say>\b[Ss]ay )?(?<![\w"-])(?P<flag>--time rows|--[a-z][a-z0-9-]*[a-z]|-[xy](?= ))'
-_FLAG = re.compile(rf"{_NAMED}(?P<gap>[ =])?")
+_FLAG = compiled(rf"{_NAMED}(?P<gap>[ =])?")
 # What follows a flag is its value, unless the sentence just goes on.
-_PROSE = re.compile(
+_PROSE = compiled(
     r"(?:is|has|and|or|to|if|for|in|it|one|can\w*|does|must|needs|takes|says|names|could|"
     r"tries|leaves|would|suits|rows have)\b|[(.,;]|$"
 )
 _VALUE = r'"[^"]*"|[^\s"()]*[^\s"().,;:]'
-_HINT = re.compile(rf"\s\(--[a-z][a-z-]*(?:\s+(?:{_VALUE}))?\)")
-_WITH_VALUE = re.compile(rf"{_NAMED}(?:(?P<gap>=|\s+)(?!--)(?P<value>{_VALUE})?)?")
+_HINT = compiled(rf"\s\(--[a-z][a-z-]*(?:\s+(?:{_VALUE}))?\)")
+_WITH_VALUE = compiled(rf"{_NAMED}(?:(?P<gap>=|\s+)(?!--)(?P<value>{_VALUE})?)?")
 _NAMES = {flag(name): name for name in (*reversed(OPTIONS), *ROLES)}
 _WHOLE_KEYWORDS = {"--time rows": 'time="rows"', "--no-labels": "labels=False"}
-_LITERAL = re.compile(r'".*"|-?[0-9.]+(?:e[-+]?[0-9]+)?')
+_LITERAL = compiled(r'".*"|-?[0-9.]+(?:e[-+]?[0-9]+)?')
 
 
 def as_fields(message: str) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from xlregress.sheet.lettering import shortened, text_width, wrapped
+from xlregress.support.patterns import compiled
 
-_LEVEL = re.compile(r"([^\[]+)\[([^\[]{3,})\]")  # a shorter one says too little alone
+_LEVEL = compiled(r"([^\[]+)\[([^\[]{3,})\]")  # a shorter one says too little alone
 
 
 def on_lines(text: str, room: float, most: int = 2) -> str:

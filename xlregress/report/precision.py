@@ -12,23 +12,24 @@ from xlregress.sheet.layout import Formats
 from xlregress.sheet.number_formats import NumberFormat
 from xlregress.sheet.values import Formula
 from xlregress.support.arrays import Floats
+from xlregress.support.patterns import compiled
 
 DIGITS, ERROR_DIGITS, MOST_DECIMALS = 4, 2, 6
 MOST_ROWS_APART, MOST_ROWS_SEEN = 200, 2000  # for a format in each row; and to judge a column by
 _ESTIMATES = ("coefficient", "effect", "estimate")
 _LIKE_AN_ESTIMATE = (*_ESTIMATES, "standard_error", "lower", "upper", "with_all_rows", "change")
-_LIKE_A_PREDICTION = re.compile(r"predicted|actual|observed|x|(\w+_)?(lower|upper)")
-_RATIO = re.compile(r"(odds|rate)_ratio(_lower|_upper)?")
+_LIKE_A_PREDICTION = compiled(r"predicted|actual|observed|x|(\w+_)?(lower|upper)")
+_RATIO = compiled(r"(odds|rate)_ratio(_lower|_upper)?")
 _BY_KEY = (
-    (re.compile(r"(.*_)?(p_value|p)|significance_f"), NumberFormat("p-value", 3)),
-    (re.compile(r"row|step|size|lag|observation"), NumberFormat("plain")),
-    (re.compile(r"(cv_)?accuracy|share(_.*)?"), NumberFormat("percent", 1)),
+    (compiled(r"(.*_)?(p_value|p)|significance_f"), NumberFormat("p-value", 3)),
+    (compiled(r"row|step|size|lag|observation"), NumberFormat("plain")),
+    (compiled(r"(cv_)?accuracy|share(_.*)?"), NumberFormat("percent", 1)),
     (
-        re.compile(r"t_stat|f|chi_square|[ab]ic|vif|cp|skewness|kurtosis|(.*studentized|standard)_residual"),
+        compiled(r"t_stat|f|chi_square|[ab]ic|vif|cp|skewness|kurtosis|(.*studentized|standard)_residual"),
         NumberFormat("fixed", 2),
     ),
     (
-        re.compile(r".*r_square.*|(.*_)?r|.*correlation.*|auc|leverage|beta|dffits|.*probabilit.*"),
+        compiled(r".*r_square.*|(.*_)?r|.*correlation.*|auc|leverage|beta|dffits|.*probabilit.*"),
         NumberFormat("fixed", 3),
     ),
 )

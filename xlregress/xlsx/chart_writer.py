@@ -3,7 +3,6 @@
 The elements and their order are those that XlsxWriter writes for the same chart, which a test checks.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -13,6 +12,7 @@ import orjson
 from xlregress.sheet.address import Area
 from xlregress.sheet.layout import Axis, Chart, Series, Source
 from xlregress.sheet.records.replacing import Drawing
+from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import DECLARATION, RELATIONSHIP, SCHEMAS, Element, Markup, escape
 from xlregress.xlsx.package import Package
 
@@ -23,7 +23,7 @@ SIDE_SHARE = 0.12  # of a chart beside a table, the room on either side for the 
 _DRAWINGML = f"{SCHEMAS}/drawingml/2006"
 _NAMESPACES = f'xmlns:c="{_DRAWINGML}/chart" xmlns:a="{_DRAWINGML}/main" xmlns:r="{RELATIONSHIP}"'
 _TYPE = "application/vnd.openxmlformats-officedocument.{}+xml"
-_UNSET = re.compile(r'<c:(?:max|min|majorUnit) val="nan"/>')  # the spreadsheet chooses these
+_UNSET = compiled(r'<c:(?:max|min|majorUnit) val="nan"/>')  # the spreadsheet chooses these
 
 Resolve = Callable[[Source], Area]
 

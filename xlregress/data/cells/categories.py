@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from xlregress.data.cells.distinct import Texts
-from xlregress.data.cells.kinds import MISSING_AMONG_NUMBERS, Kind, kind_of, name_key, shown
+from xlregress.data.cells.kinds import MISSING_AMONG_NUMBERS, Kind, kind_of
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.variable import Variable
 from xlregress.support.errors import InputError
 from xlregress.support.limits import MOST_X_COLUMNS

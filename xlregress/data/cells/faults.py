@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlregress.data.cells.distinct import Texts
-from xlregress.data.cells.kinds import DASHES, Kind, kind_of, name_key
+from xlregress.data.cells.kinds import DASHES, Kind, kind_of
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.variable import Variable
 from xlregress.sheet.values import UNCALCULATED
 from xlregress.support.errors import InputError

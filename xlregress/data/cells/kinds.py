@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from xlregress.data.block import Line
 from xlregress.data.cells.distinct import Texts
-from xlregress.data.cells.name_keys import name_key as name_key
-from xlregress.data.cells.name_keys import shown as shown
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.sheet.values import CellError
 from xlregress.support.arrays import Floats, Ints

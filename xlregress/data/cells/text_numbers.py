@@ -6,8 +6,8 @@ import numpy as np
 
 from xlregress.data.block import Line
 from xlregress.data.cells.distinct import Texts
-from xlregress.data.cells.kinds import shown
 from xlregress.data.cells.moments import ORDERS
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.cells.numerals import Numeral, are_dotted_months, proven_marks, read_numeral
 from xlregress.data.cells.text_dates import settled_moments
 from xlregress.data.variable import Variable

@@ -9,8 +9,9 @@ from xlregress.data.block import Line
 from xlregress.data.cells.categories import as_categories, looks_like_a_code
 from xlregress.data.cells.distinct import Texts
 from xlregress.data.cells.faults import FEW_CELLS, refuse_cells
-from xlregress.data.cells.kinds import DASHES, TRUTH_WORDS, Kind, kind_of, name_key, shown
+from xlregress.data.cells.kinds import DASHES, TRUTH_WORDS, Kind, kind_of
 from xlregress.data.cells.missing_codes import likely_codes
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.data.cells.text_numbers import TextNumbers
 from xlregress.data.variable import Variable

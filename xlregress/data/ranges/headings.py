@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from xlregress.data.block import Block, Line
-from xlregress.data.cells.kinds import Kind, kind_of, kinds_of, name_key, shown
+from xlregress.data.cells.kinds import Kind, kind_of, kinds_of
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.rows.keys import YEARS
 from xlregress.data.rows.summary_labels import is_bare
 from xlregress.data.rows.table import position

@@ -8,7 +8,8 @@ import numpy as np
 from xlregress.data.block import Block, Line
 from xlregress.data.cells.categories import level_key
 from xlregress.data.cells.dates import epoch
-from xlregress.data.cells.kinds import Kind, kinds_of, name_key, shown
+from xlregress.data.cells.kinds import Kind, kinds_of
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.cells.variable_reader import VariableReader
 from xlregress.data.ranges.headings import find_columns, find_text
 from xlregress.data.rows.body import find_body

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from xlregress.data.block import Block, Line
-from xlregress.data.cells.kinds import Kind, kinds_at, kinds_of, name_key
+from xlregress.data.cells.kinds import Kind, kinds_at, kinds_of
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.rows.keys import date_place, places, year_place
 from xlregress.data.rows.table import DataTable, position, table_around
 from xlregress.support.arrays import Ints

@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from xlregress.data.block import Block, Line
-from xlregress.data.cells.kinds import Kind, kind_of, kinds_of, shown
+from xlregress.data.cells.kinds import Kind, kind_of, kinds_of
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.ranges.first_row import find_first_row, numbers_first
 from xlregress.options.roles import ASIDES, is_single, subject
 from xlregress.support.errors import InputError

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.data.block import Line
-from xlregress.data.cells.kinds import Kind, kind_of, kinds_at, name_key
+from xlregress.data.cells.kinds import Kind, kind_of, kinds_at
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.rows import summary_labels
 from xlregress.data.rows.keys import YEARS, period_length
 from xlregress.data.rows.summary_rows import Summary, find_summaries

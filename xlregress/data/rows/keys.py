@@ -11,9 +11,10 @@ import numpy as np
 
 from xlregress.data.block import Line
 from xlregress.data.cells.dates import serial_number
-from xlregress.data.cells.kinds import Kind, kind_of, name_key
+from xlregress.data.cells.kinds import Kind, kind_of
 from xlregress.data.cells.moments import full_year
 from xlregress.data.cells.month_names import MONTH_NUMBERS
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.support.arrays import Floats, Ints
 from xlregress.support.patterns import compiled

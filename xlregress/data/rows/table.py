@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.data.block import Block, Line
-from xlregress.data.cells.kinds import Kind, Kinds, kind_of, kinds_at, kinds_of, rough_numbers, shown
+from xlregress.data.cells.kinds import Kind, Kinds, kind_of, kinds_at, kinds_of, rough_numbers
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.rows.keys import Key, find_key
 from xlregress.sheet.toolpak_labels import LABELS
 from xlregress.support.arrays import Floats, Ints, Mask, any_of

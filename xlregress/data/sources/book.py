@@ -10,7 +10,7 @@ from typing import BinaryIO, Protocol
 from python_calamine import CalamineError
 
 from xlregress.data.block import Block
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sources.sparse import CheckExtent
 from xlregress.data.sources.xlsx_sheet import XlsxBook
 from xlregress.sheet.address import SHEET_ROWS, Area

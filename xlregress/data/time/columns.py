@@ -11,8 +11,9 @@ import numpy as np
 from xlregress.data.block import Line
 from xlregress.data.cells.dates import epoch
 from xlregress.data.cells.distinct import Texts
-from xlregress.data.cells.kinds import Kind, kind_of, kinds_at, name_key
+from xlregress.data.cells.kinds import Kind, kind_of, kinds_at
 from xlregress.data.cells.moments import ORDERS
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.variable_reader import VariableReader
 from xlregress.data.rows.keys import SHARE, YEARS, Place, coded_date_place, date_place, places, year_place
 from xlregress.data.rows.table import DataTable

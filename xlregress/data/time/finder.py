@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlregress.data.block import Line
-from xlregress.data.cells.kinds import name_key, shown
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.rows.table import DataTable
 from xlregress.data.time import parts
 from xlregress.data.time.columns import find_counts, find_parts, find_time_columns, read_counts, read_time, sample_of

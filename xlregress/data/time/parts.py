@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlregress.data.block import Line
-from xlregress.data.cells.kinds import name_key
 from xlregress.data.cells.month_names import MONTH_NUMBERS
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.data.rows.keys import SHARE
 from xlregress.support.arrays import Floats, Ints

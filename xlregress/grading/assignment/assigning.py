@@ -9,7 +9,7 @@ import numpy as np
 
 from xlregress.api.regression import Regression
 from xlregress.api.result import PathLike
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.grading.assignment.keys import FILE_NAME, Assignment, Key, Keys, Task
 from xlregress.grading.assignment.questions import are_defined
 from xlregress.grading.assignment.shared_workbook import MOST_CELLS, shared_workbook

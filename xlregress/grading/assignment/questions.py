@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xlregress.api.regression import Regression
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.grading.fits import label, statistic, statistics, x_names
 from xlregress.options import Options
 from xlregress.support.errors import InputError

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import orjson
 
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.sources.book import Book
 from xlregress.grading.assignment.keys import FILE_NAME, Assignment, Key, Keys, Task
 from xlregress.grading.assignment.questions import Question

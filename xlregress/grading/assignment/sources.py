@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from xlregress.api.regression import regress
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.grading.assignment.spec_table import SpecTable
 from xlregress.grading.fits import plain_columns, simulated_y
 from xlregress.options import Options

@@ -14,7 +14,7 @@ import numpy as np
 
 from xlregress.api.regression import Regression
 from xlregress.api.result import PathLike
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.estimators import ESTIMATORS, own_settings, roles_for
 from xlregress.grading.assignment.questions import (
     CHART_KINDS,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.options import OPTIONS, Options, flag
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import listed, quote, suggestion

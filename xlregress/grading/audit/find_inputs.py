@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.data.block import Block
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.sources.book import Book
 from xlregress.grading.audit.compare_cells import LEAST_DIGITS, CellComparison, least_decimals, tally
 from xlregress.grading.audit.digits import agrees, margin

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.data.block import Block
-from xlregress.data.cells.kinds import name_key, shown
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.data.sources.book import Book
 from xlregress.report.toolpak import tables as toolpak

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 
 
 def is_called(heading: object, label: object) -> bool:

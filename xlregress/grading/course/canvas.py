@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.grading.course.export import Export
 from xlregress.grading.course.roster import ID_HEADINGS, NAME_HEADINGS, NAME_PARTS, Student
 from xlregress.grading.marking.outcome import Outcome

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.grading.course.roster import Register, Student, header_row, students_in
 from xlregress.grading.marking.outcome import Outcome, Review

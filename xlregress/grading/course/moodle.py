@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.grading.course.export import Export
 from xlregress.grading.course.roster import STATUS_HEADINGS, Register, Student
 from xlregress.grading.marking.outcome import Outcome, Review, site_comment

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from xlregress.data.cells.kinds import name_key, shown
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.sources.book import Book
 from xlregress.data.sources.text_file import read_text_rows
 from xlregress.support.errors import InputError

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.grading.assignment.keys import Assignment
 from xlregress.grading.course.roster import Student

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sources.book import Book
 from xlregress.support.errors import InputError
 from xlregress.xlsx.forms import Cell, Form

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from xlregress.data.cells.kinds import Kind, kind_of, name_key, shown
+from xlregress.data.cells.kinds import Kind, kind_of
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.sources.book import Book
 from xlregress.grading.gradebook.layout import (
     CHANGED,

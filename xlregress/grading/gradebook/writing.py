@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.grading.assignment.keys import Assignment
 from xlregress.grading.gradebook.hand_marks import HandMarks
 from xlregress.grading.gradebook.layout import (

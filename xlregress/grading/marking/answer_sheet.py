@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xlregress.data.block import Block, Line
-from xlregress.data.cells.kinds import Kind, kind_of, name_key, shown
+from xlregress.data.cells.kinds import Kind, kind_of
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.ranges.headings import find_text
 from xlregress.data.sources.book import Book
 from xlregress.grading.assignment.questions import Question

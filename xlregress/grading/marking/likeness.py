@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.grading.assignment.keys import Assignment
 from xlregress.grading.marking.outcome import Outcome, Review
 from xlregress.support.phrases import MOST_LISTED, listed

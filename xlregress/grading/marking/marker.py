@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.data.sources.book import Book
 from xlregress.grading.assignment.keys import Assignment, Key
 from xlregress.grading.assignment.questions import Question

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.data.cells.kinds import name_key
+from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sources.book import Book
 from xlregress.grading.assignment.keys import Task
 from xlregress.grading.audit.compare_cells import CellComparison, tally

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from xlregress.data.cells.kinds import TRUTH_WORDS, name_key
+from xlregress.data.cells.kinds import TRUTH_WORDS
+from xlregress.data.cells.name_keys import name_key
 from xlregress.grading.marking.answer_sheet import Answer
 
 _YES, _NO = "yes|да|sí|sim|evet|はい|예|ja|oui", "no|нет|não|hayır|いいえ|아니요|nein"

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import starmap
 
 from xlregress.report.export.document import Block, Cell, Document, Grid, Heading, Starred
+from xlregress.support.patterns import compiled
 
 PAGE_LINES, PAGE_LETTERS = 46, 78  # what the text of the class article holds, in small type
 WIDEST_COLUMN, NARROWEST_HEADING = 24, 12  # letters; longer text wraps, unless the page has room to spare
 LETTER = 0.52  # em
-_NUMBER = re.compile(r"(\(?<?-?[\d,]+\.?\d*)(?:E([-+])0*(\d+))?(%?\)?)")
+_NUMBER = compiled(r"(\(?<?-?[\d,]+\.?\d*)(?:E([-+])0*(\d+))?(%?\)?)")
 _RAGGED = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 _MATHEMATICS = {

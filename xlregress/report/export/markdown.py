@@ -3,11 +3,12 @@
 import re
 
 from xlregress.report.export.document import Block, Cell, Document, Grid, Heading
+from xlregress.support.patterns import compiled
 
 # What would start emphasis, a link, code, mathematics, a citation, a list or the next cell.
-_SPECIAL = re.compile(r"[\\`*_\[\]{}|~$^@#]|:(?=//)|(?<=www)\.|^[-+=:](?=\s|[-=]|$)|(?<=\d)[.)](?= )", re.IGNORECASE)
+_SPECIAL = compiled(r"[\\`*_\[\]{}|~$^@#]|:(?=//)|(?<=www)\.|^[-+=:](?=\s|[-=]|$)|(?<=\d)[.)](?= )", re.IGNORECASE)
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-_MARKUP = re.compile(r"&|<(?![\d\s])|(?<! )>|>(?! )")  # "p < 0.001" starts no tag
+_MARKUP = compiled(r"&|<(?![\d\s])|(?<! )>|>(?! )")  # "p < 0.001" starts no tag
 _RULES = {"left": ":{}-", "center": ":{}:", "right": "-{}:"}
 
 

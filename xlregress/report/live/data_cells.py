@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlregress.data.block import Block, Line
-from xlregress.data.cells.kinds import name_key, shown
+from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.variable import Variable
 from xlregress.design.matrix import Design
 from xlregress.options.declaring import as_number

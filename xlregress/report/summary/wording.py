@@ -8,13 +8,14 @@ from xlregress.estimators.base import EQUATION_DIGITS as FULL_DIGITS
 from xlregress.report.answers import answers
 from xlregress.report.precision import written_out
 from xlregress.sheet.lettering import shortened, text_width
+from xlregress.support.patterns import compiled
 from xlregress.support.phrases import counted, listed
 
 EQUATION_DIGITS, KNOT_DIGITS, MOST_X_NAMED = 4, 7, 20
 MOST_TYPED_DIGITS = 6  # a number with no more may be the user's own, and stays as it is
 TITLE_LETTERS = 0.69  # how many fit, for each letter of plain text
-_ON_A_SLOPE = re.compile(r"\b(higher|lower|as high) (where|for)\b")
-_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]\d+)?\b")
+_ON_A_SLOPE = compiled(r"\b(higher|lower|as high) (where|for)\b")
+_NUMBER = compiled(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]\d+)?\b")
 
 
 def title(analysis: Analysis, room: float) -> str:

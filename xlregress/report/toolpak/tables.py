@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlregress.analyses.run import Analysis
-from xlregress.data.cells.kinds import shown
+from xlregress.data.cells.name_keys import shown
 from xlregress.sheet.address import Area, cell
 from xlregress.sheet.layout import SPANNING_HEADER, Column, Table, text
 from xlregress.sheet.toolpak_labels import LABELS
