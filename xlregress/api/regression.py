@@ -20,7 +20,6 @@ from xlregress.data.sample import find_name
 from xlregress.estimators.section import plain
 from xlregress.options import Options
 from xlregress.options.spelling import as_keywords
-from xlregress.report.standard import standard_report
 from xlregress.report.toolpak.sheet import toolpak_report
 from xlregress.sheet.layout import Placement, Report
 from xlregress.stats.fit import Coefficients, Inference, Of
@@ -194,8 +193,11 @@ class Regression(Result):
         return super().to_frame(table)
 
     def report(self, placement: Placement | None = None) -> Report:
-        as_toolpak = self.analysis.has_toolpak_layout and not self.options.summary
-        return (toolpak_report if as_toolpak else standard_report)(self.analysis, placement)
+        if self.analysis.has_toolpak_layout and not self.options.summary:
+            return toolpak_report(self.analysis, placement)
+        from xlregress.report.standard import standard_report
+
+        return standard_report(self.analysis, placement)
 
     def __repr__(self) -> str:
         design, fit = self.analysis.design, self.analysis.fit

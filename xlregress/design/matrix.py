@@ -230,5 +230,12 @@ def expand(column: DesignColumn, values: Mapping[Factor, FactorValues], rows: Ma
     parts = []
     for factor, level in zip(column.term, column.levels):
         numbers = values[factor].numbers.take(rows)
-        parts.append(numbers if level is None else DoubleDouble((numbers.high == level) + 0 * numbers.high))
+        parts.append(numbers if level is None else DoubleDouble(_dummy(numbers.high, level)))
     return reduce(multiply, parts)
+
+
+def _dummy(codes: Floats, level: int) -> Floats:
+    """A missing code stays missing."""
+    dummy = codes * 0
+    dummy += codes == level
+    return dummy

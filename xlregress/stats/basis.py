@@ -9,15 +9,18 @@ import numpy as np
 from xlregress.stats.exact.double_double import DoubleDouble, multiply, square_root
 from xlregress.stats.exact.solver import solve, solve_roughly
 from xlregress.stats.fit import NewRows
-from xlregress.support.arrays import Floats, Mask, any_of
+from xlregress.support.arrays import Floats, Ints, Mask, any_of
 
 # A row whose leverage is this close to 1 decides a coefficient alone, and has no residual to judge.
 FULL_LEVERAGE = 1 - 1e-10
+LONG_TABLE = 200_000
 
 
 def complement_of_leverage(leverage: Floats) -> Floats:
     """1 - leverage, and NaN for a row that the fit must pass through."""
-    return np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
+    complement = 1 - leverage
+    complement[leverage > FULL_LEVERAGE] = np.nan
+    return complement
 
 
 class Basis:
@@ -56,9 +59,18 @@ class Basis:
 
     @cached_property
     def leverage(self) -> Floats:
-        leverage = np.einsum("ij,ij->j", self.vectors, self.vectors)
+        # The vectors of a long table take much memory, and most reports never need them.
+        if "vectors" in vars(self) or len(self.columns[0].high) < LONG_TABLE:
+            leverage = np.einsum("ij,ij->j", self.vectors, self.vectors)
+        else:
+            leverage = self.solution.leverage(self.columns)
         leverage[leverage > FULL_LEVERAGE] = 1.0
         return leverage
+
+    def vectors_at(self, rows: Ints) -> Floats:
+        if "vectors" in vars(self):
+            return self.vectors[:, rows]
+        return self.solution.residuals([each.take(rows) for each in self.columns], self.solution.kept, normalised=True)
 
     @property
     def spreads(self) -> Floats:

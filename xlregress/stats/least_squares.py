@@ -167,7 +167,7 @@ class LeastSquares(AllowsSandwich, LinearIndex):
         deleted, to_terms = np.nan_to_num(self.weighted_residuals / self.one_minus_leverage), self.basis.to_terms
         rows = most_influential(deleted**2 * self.leverage)
         rows = rows[self.leverage[rows] < 1]
-        pulls = to_terms @ self.basis.vectors[:, rows]
+        pulls = to_terms @ self.basis.vectors_at(rows)
         left = np.maximum(self.ss_residual - deleted[rows] * self.weighted_residuals[rows], 1e-14 * self.ss_residual)
         factors = (to_terms**2).sum(axis=1)[:, None] + pulls**2 / self.one_minus_leverage[rows]
         errors = np.sqrt(factors * left / (self.df_residual - 1))

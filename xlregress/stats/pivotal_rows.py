@@ -20,7 +20,10 @@ class PivotalRow(NamedTuple):
 def most_influential(influence: Floats) -> Ints:
     if len(influence) <= MOST_CANDIDATES:
         return np.arange(len(influence))
-    return np.argpartition(np.nan_to_num(influence), -MOST_CANDIDATES)[-MOST_CANDIDATES:]
+    # So many rows have at least this much, so the others need no sorting.
+    floor = np.sort(np.nan_to_num(influence[: 100 * MOST_CANDIDATES]))[-MOST_CANDIDATES]
+    rows = (~(influence < floor)).nonzero()[0]
+    return rows[np.argpartition(np.nan_to_num(influence[rows]), -MOST_CANDIDATES)[-MOST_CANDIDATES:]]
 
 
 def find_pivotal(

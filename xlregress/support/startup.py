@@ -23,6 +23,10 @@ def claim_process() -> None:
     # A run makes many objects and few cycles. Searching them, above all at exit, takes a tenth of a short one.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # The threads that parse and compress need the interpreter's lock often, and only for a moment.
+    sys.setswitchinterval(0.0002)
+    # Once it has freed a block this large, glibc reuses smaller ones, and does not fetch each from the system anew.
+    bytes(30 << 20)
 
 
 def has_one_blas_thread() -> bool:

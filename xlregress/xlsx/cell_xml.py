@@ -11,6 +11,7 @@ import orjson
 from xlregress.sheet.address import Area, column_letters
 from xlregress.sheet.layout import Patch, Style
 from xlregress.sheet.values import CellError, Formula, Value, as_stored
+from xlregress.support.arrays import Floats, Ints
 from xlregress.xlsx.markup import DECLARATION, MAIN, escape, escape_cell_text
 from xlregress.xlsx.styles import add_styles
 from xlregress.xlsx.workbook import SPREADSHEET_TYPE, Workbook
@@ -42,9 +43,10 @@ def register(workbook: Workbook, patches: Sequence[Patch]) -> Indexes:
 
 
 class Band(NamedTuple):
-    """Rows that the same patches cross: for each patch, from left to right, its cells in each row."""
+    """Rows that the same patches cross. A row's cells are its entry of each of the `pieces`, joined."""
 
     rows: range
+    numbers: list[bytes]  # of the rows
     pieces: list[list[bytes]]
     has_thick_bottom: bool
 
@@ -60,48 +62,61 @@ def bands(patches: Sequence[Patch], corner: Area, indexes: Indexes) -> Iterator[
         step = BAND_CELLS // (sum(len(patch.columns) for patch in crossing) + 1) + 1
         for start in range(top, bottom, step) if crossing or top in ruled else ():
             rows = range(start, min(start + step, bottom))
-            pieces = [_cells(patch, rows, corner, indexes) for patch in crossing]
-            yield Band(range(rows.start + corner.top, rows.stop + corner.top), pieces, top in ruled)
+            on_sheet = range(rows.start + corner.top, rows.stop + corner.top)
+            numbers = _as_text(np.arange(on_sheet.start, on_sheet.stop) + 1).split(b",")
+            pieces = [piece for patch in crossing for piece in _cells(patch, rows, numbers, corner, indexes)]
+            yield Band(on_sheet, numbers, pieces, top in ruled)
 
 
 def band_xml(band: Band) -> bytes:
-    thick = b' thickBot="1"' if band.has_thick_bottom else b""
-    template = b'<row r="%d"' + thick + b">" + b"%b" * len(band.pieces) + b"</row>"
-    numbers = range(band.rows.start + 1, band.rows.stop + 1)
-    return b"".join(map(template.__mod__, zip(numbers, *band.pieces)))
+    count, opened = len(band.rows), b'" thickBot="1">' if band.has_thick_bottom else b'">'
+    pieces = [[b'<row r="'] * count, band.numbers, [opened] * count, *band.pieces, [b"</row>"] * count]
+    row_by_row = [b""] * (count * len(pieces))
+    for at, piece in enumerate(pieces):
+        row_by_row[at :: len(pieces)] = piece
+    return b"".join(row_by_row)
 
 
-def _cells(patch: Patch, rows: range, corner: Area, indexes: Indexes) -> list[bytes]:
+def _cells(patch: Patch, rows: range, numbers: list[bytes], corner: Area, indexes: Indexes) -> list[list[bytes]]:
     style = indexes.styles[patch.style]
     columns = [values[rows.start - patch.row : rows.stop - patch.row] for values in patch.columns]
-    numbers = range(corner.top + rows.start + 1, corner.top + rows.stop + 1)
-    left = corner.left + patch.column
-    attribute = f' s="{style}"' if style else ""
+    left, attribute = corner.left + patch.column, f' s="{style}"' if style else ""
+    letters = list(map(column_letters, range(left, left + len(columns))))
     if all(isinstance(each, np.ndarray) for each in columns):
-        return _number_rows(np.array(columns, float).T, left, numbers, attribute, patch.height < SHORTEST_TERSE_RUN)
+        matrix = np.array(columns, float).T
+        if patch.height >= SHORTEST_TERSE_RUN and np.isfinite(matrix).all():
+            return _terse_rows(matrix, letters[0], numbers, attribute)
+        return [_number_rows(matrix, letters, numbers, attribute)]
     cells = []
-    for letters, values in zip(map(column_letters, range(left, left + len(columns))), columns):
+    for letter, values in zip(letters, columns):
         plain = values.tolist() if isinstance(values, np.ndarray) else values
-        cells.append(
-            [_cell(f'<c r="{letters}{row}"{attribute}', v, corner, indexes.strings) for row, v in zip(numbers, plain)]
-        )
-    return ["".join(row).encode() for row in zip(*cells)]
+        openings = (f'<c r="{letter}{corner.top + row + 1}"{attribute}' for row in rows)
+        cells.append([_cell(opening, value, corner, indexes.strings) for opening, value in zip(openings, plain)])
+    return [["".join(row).encode() for row in zip(*cells)]]
 
 
-def _number_rows(matrix: np.ndarray, left: int, numbers: range, attribute: str, addressed: bool) -> list[bytes]:
-    """Unless `addressed`, only each row's first cell has an address; the others follow it, as the format allows."""
-    text = orjson.dumps(np.ascontiguousarray(matrix), option=orjson.OPT_SERIALIZE_NUMPY)[2:-2]
-    text = (text + b",").replace(b".0,", b",").replace(b".0]", b"]")[:-1] if addressed else text  # as Excel writes 3
-    each = [f'<c r="{column_letters(left + at)}#"{attribute}><v>%b</v></c>'.encode() for at in range(matrix.shape[1])]
-    if addressed:
-        template, rows = b"".join(each), zip(numbers, text.split(b"],["))
-        cells = [template.replace(b"#", b"%d" % number) % tuple(row.split(b",")) for number, row in rows]
-    else:
-        terse = text.replace(b"],[", b"\n").replace(b",", f"</v></c><c{attribute}><v>".encode()).split(b"\n")
-        cells = list(map(each[0].replace(b"#", b"%d").__mod__, zip(numbers, terse)))
-    if b"n" in text:  # orjson writes null for what is not finite
-        return [row.replace(b"><v>null<", b' t="e"><v>#N/A<') for row in cells]
-    return cells
+def _number_rows(matrix: Floats, letters: list[str], numbers: list[bytes], attribute: str) -> list[bytes]:
+    values = (_as_text(matrix.ravel()) + b",").replace(b".0,", b",").split(b",")  # as Excel writes 3
+    template, width = "".join(f'<c r="{each}#"{attribute}><v>%b</v></c>' for each in letters).encode(), len(letters)
+    rows = (
+        template.replace(b"#", number) % tuple(values[at * width : (at + 1) * width])
+        for at, number in enumerate(numbers)
+    )
+    return [row.replace(b"><v>null<", b' t="e"><v>#N/A<') for row in rows]  # orjson's word for what is not finite
+
+
+def _terse_rows(matrix: Floats, first_letters: str, numbers: list[bytes], attribute: str) -> list[list[bytes]]:
+    """Only each row's first cell has an address. The others follow it, as the format allows."""
+    text, width = np.frombuffer(_as_text(matrix.ravel()), np.uint8).copy(), matrix.shape[1]
+    text[(text == ord(",")).nonzero()[0][width - 1 :: width]] = ord("\n")
+    rows = text.tobytes().replace(b",", f"</v></c><c{attribute}><v>".encode()).split(b"\n")
+    opening, opened = f'<c r="{first_letters}'.encode(), f'"{attribute}><v>'.encode()
+    return [[opening] * len(rows), numbers, [opened] * len(rows), rows, [b"</v></c>"] * len(rows)]
+
+
+def _as_text(numbers: Floats | Ints) -> bytes:
+    """With commas between them."""
+    return orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
 
 
 def _text(text: str) -> str:

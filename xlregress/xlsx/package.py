@@ -6,6 +6,7 @@ import posixpath
 import struct
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
@@ -36,6 +37,7 @@ DAMAGE: tuple[type[Exception], ...] = (
 )
 CONTENT_TYPES = "[Content_Types].xml"
 CHUNK_BYTES = 1 << 20
+BATCH_BYTES, BATCHES_AHEAD = 1 << 19, 6
 MOST_MARKUP_BYTES = 64 << 20
 
 
@@ -235,7 +237,7 @@ def _relationships_part(owner: str) -> str:
 def _pack(
     name: str, chunks: Iterable[bytes], packer: ThreadPoolExecutor
 ) -> tuple[zipfile.ZipInfo, list[bytes | memoryview]]:
-    """Each large chunk is compressed on the second core while the next is being made."""
+    """Each batch of chunks is compressed on the second core while the next are being made."""
     info = zipfile.ZipInfo(name)
     info.compress_type, info.create_system, info.CRC = zipfile.ZIP_DEFLATED, 0, 0
     compressor = deflate.compressobj(1, zlib.DEFLATED, -15)
@@ -245,15 +247,19 @@ def _pack(
         info.CRC, info.file_size = deflate.crc32(chunk, info.CRC), info.file_size + len(chunk)
         pieces.append(compressor.compress(chunk))
 
-    pending: Future[None] | None = None
+    pending: deque[Future[None]] = deque()
+    batch: list[bytes] = []
+    size = 0
     for chunk in chunks:
-        pending = pending and pending.result()
-        if len(chunk) > 100_000:
-            pending = packer.submit(add, chunk)
-        else:
-            add(chunk)
-    if pending:
-        pending.result()
+        batch.append(chunk)
+        if (size := size + len(chunk)) > BATCH_BYTES:
+            pending.append(packer.submit(add, b"".join(batch)))
+            batch, size = [], 0
+        if len(pending) > BATCHES_AHEAD:
+            pending.popleft().result()
+    for each in pending:
+        each.result()
+    add(b"".join(batch))
     pieces.append(compressor.flush())
     info.compress_size = sum(map(len, pieces))
     return info, pieces

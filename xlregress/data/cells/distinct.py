@@ -18,13 +18,13 @@ class Texts(NamedTuple):
     def at(cls, others: Others | None, rows: Ints) -> "Texts":
         if others is None:
             return cls(rows, np.zeros(len(rows), np.int64), [None])
-        codes, order = others.codes[rows].astype(np.int64), np.arange(len(rows))
-        by_code = np.empty(len(others.vocabulary.values), np.int64)  # only these codes' entries are ever touched
+        codes, order = others.codes[rows], np.arange(len(rows), dtype=np.int32)
+        by_code = np.empty(len(others.vocabulary.values), np.int32)  # only these codes' entries are ever touched
         by_code[codes[::-1]] = order[::-1]
         firsts = (by_code[codes] == order).nonzero()[0]
         places: dict[Any, int] = {}
         by_code[codes[firsts]] = [places.setdefault(value, len(places)) for value in others[rows[firsts]].to_list()]
-        return cls(rows, by_code[codes], list(places))
+        return cls(rows, by_code[codes].astype(np.int64), list(places))
 
     def spread(self, per_value: Sequence[Any], dtype: Any) -> Any:
         """For each of the rows, its value's entry."""

@@ -122,6 +122,8 @@ class _Finder:
     def _runs(self) -> list[Ints]:
         """The stretches between gaps. A blank row after every row, as some programs write, parts nothing."""
         rows = self.body.rows
+        if not self._spacers.any():
+            return [rows]
         gaps_before = np.cumsum(self._spacers)[rows]
         breaks = np.diff(gaps_before).nonzero()[0] + 1
         return [rows] if len(breaks) >= max(0.8 * (len(rows) - 1), 3) else np.split(rows, breaks)
@@ -129,6 +131,8 @@ class _Finder:
     def _take_other_tables(self) -> None:
         """After a gap, rows with headings of their own, or with text where the table has numbers."""
         table, runs = self.table, self._runs()
+        if len(runs) == 1:
+            return
         has_numbers = table.kinds[:, runs[0]] == Kind.NUMBER
         numeric = has_numbers.sum(axis=1) >= np.maximum((table.kinds[:, runs[0]] == Kind.TEXT).sum(axis=1), 1)
         for previous, run in pairwise(runs):

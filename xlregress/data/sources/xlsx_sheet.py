@@ -1,4 +1,4 @@
-"""An .xlsx sheet read a few megabytes at a time.
+"""An .xlsx sheet read a megabyte at a time.
 
 calamine holds a sheet's whole rectangle, and aborts the process if it cannot. So each piece is surveyed
 first, and then parsed as a workbook of its own on the second core while the next is being unpacked.
@@ -36,7 +36,7 @@ from xlregress.xlsx.package import Package
 from xlregress.xlsx.workbook import PART, Workbook
 from xlregress.xlsx.worksheet import in_usual_form, is_in_usual_form, outline_of
 
-PIECE_BYTES = 3 << 20
+PIECE_BYTES = 1 << 20
 MOST_PIECE_BYTES = 1 << 29
 PIECES_AHEAD = 3
 _STRINGS = "xl/sharedStrings.xml"
@@ -86,7 +86,7 @@ class XlsxBook:
                 has_dates = _search(piece, outline, previous, dates, formulas)
                 if package.size(part) == len(piece) <= size and not has_dates and (sheet := self._whole(name)):
                     return [block_from(sheet, self._traits)]
-                parsing.append(pool.submit(_parse, _as_workbook(self._frame, piece, previous)))
+                parsing.append(pool.submit(_parse, self._frame, piece, previous))
                 while parsing and (len(parsing) > PIECES_AHEAD or parsing[0].done()):
                     blocks.append(block_from(parsing.popleft().result(), self._traits, vocabulary))
             while parsing:
@@ -203,5 +203,6 @@ def _as_workbook(frame: dict[str, bytes], piece: bytes, previous_row: int) -> io
     return file
 
 
-def _parse(file: io.BytesIO) -> CalamineSheet:
+def _parse(frame: dict[str, bytes], piece: bytes, previous_row: int) -> CalamineSheet:
+    file = _as_workbook(frame, piece, previous_row)
     return CalamineWorkbook.from_filelike(file).get_sheet_by_index(0, load_merged_cells=False)

@@ -36,8 +36,10 @@ def scrambled(numbers: NDArray[np.uint64]) -> Fingerprints:
     """Never 0, and with no pattern left that could make two different sums of them equal."""
     half = np.uint64(32)
     mixed = numbers * _MULTIPLIER
-    mixed = (mixed ^ (mixed >> half)) * _MULTIPLIER
-    return (mixed >> half).astype(np.uint32) | np.uint32(1)
+    mixed ^= mixed >> half
+    mixed *= _MULTIPLIER
+    mixed >>= half
+    return mixed.astype(np.uint32) | np.uint32(1)
 
 
 def _of_numbers(numbers: Floats) -> Fingerprints:
