@@ -114,12 +114,10 @@ End Sub
 
 Public Sub SetPrintTitles(ByVal sheet As Worksheet, ByVal titleRows As String, ByVal titleColumns As String)
     Dim setup As PageSetup
-    On Error GoTo Refused
+    On Error Resume Next
     Set setup = sheet.PageSetup
     setup.PrintTitleRows = titleRows
     setup.PrintTitleColumns = titleColumns
-    Exit Sub
-Refused:
     PassOver "print titles", Err.Number, Err.Description
 End Sub
 

@@ -228,11 +228,11 @@ def test_the_reading():
     ).to_dict()
     text = " ".join(found["reading"])
     assert "Significant at the 1% level: Area and Age." in text
-    assert "Not significant at the 1% level: Noise." in text and "does not show that it is 0" in text
+    assert "Not significant at the 1% level: Noise." in text and "cannot tell such an effect from 0" in text
     assert f"Price is on average {-found['terms'][2]['coefficient']:.3g} lower where Age is higher by 1" in text
     assert "Row 8 is an outlier" in text
     assert (found["unusual_rows"][0]["row"], found["unusual_rows"][0]["why"][:14]) == (8, "large residual")
-    assert "--estimator logit" in " ".join(xlregress.regress(y > y.mean(), x).notes)
+    assert 'estimator="logit"' in " ".join(xlregress.regress(y > y.mean(), x).notes)
 
 
 def test_exclude_shows_how_the_coefficients_moved():

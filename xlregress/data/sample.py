@@ -12,6 +12,7 @@ from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.cells.variable_reader import VariableReader
 from xlregress.data.ranges.references import InputLine, References, to_lines
 from xlregress.data.rows.chooser import RowChooser, Rows
+from xlregress.data.time.finder import TimeFinder
 from xlregress.data.time.timeline import Timeline
 from xlregress.data.variable import Variable
 from xlregress.options import Options, flag
@@ -134,8 +135,6 @@ def read_sample(
     variables = _read_variables(source, excluded, options, y_holds, absorbs, notes)
     timeline = None
     if "y" in variables and (needs_order or "time" in variables or "panel" in variables):
-        from xlregress.data.time.finder import TimeFinder
-
         timeline = TimeFinder(source.table, positions, variables, excluded, options).timeline()
         notes += timeline.notes() if needs_order else []
     return Sample(variables, rows, lead.noun, excluded, notes, timeline, source)
