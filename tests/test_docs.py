@@ -1,9 +1,10 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run and give the output that it quotes, and its links lead somewhere."""
 
 import re
 import runpy
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -22,15 +23,25 @@ def examples(page):
             yield from (shlex.split(command, comments=True) for command in commands)
 
 
+def quoted_output(page):
+    """The lines of text blocks, but for worksheet formulas."""
+    blocks = re.findall(r"```text\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    return [line for block in blocks for line in block.splitlines() if line and not line.startswith("=")]
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
-def test_examples_run(page):
+def test_examples_run_and_give_what_is_quoted(page, capsys):
     shutil.copytree(EXAMPLES, "workbooks")
-    names = {}
+    names, outputs = {}, []
     for example in examples(page):
         if isinstance(example, str):
             exec(example, names)
         else:
-            assert run(*example).output
+            outputs.append(run(*example).output)
+    assert all(outputs)
+    feedback = [path.read_text(encoding="utf-8") for path in Path().glob("*/feedback/*.txt")]
+    printed = "\n".join([*outputs, capsys.readouterr().out, *feedback]).splitlines()
+    assert [line for line in quoted_output(page) if line not in printed] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -42,6 +53,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in (re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings)
+
+
+def test_the_readme_lists_every_page():
+    readme, *pages = PAGES
+    text = readme.read_text(encoding="utf-8")
+    assert [page.name for page in pages if f"(docs/{page.name})" not in text] == []
 
 
 def test_the_reference_is_that_of_the_declarations():
