@@ -14,7 +14,7 @@ path = sys.argv[1]
 if path.endswith("xlsx"):
     table = pd.read_excel(path, "Sales", skiprows=2, engine="calamine")
 else:
-    table = pd.read_csv(path, parse_dates=["Day"], **({"sep": ";", "decimal": ","} if "True" in path else {}))
+    table = pd.read_csv(path, parse_dates=["Day"], **({"sep": ";", "decimal": ","} if "european" in path else {}))
 table["Day"] = (table.Day - pd.Timestamp("1899-12-30")).dt.days
 print(smf.ols("Sales ~ Day + Region + a + b + c + d", table).fit().summary())
 """
@@ -69,65 +69,15 @@ def untidy(seed):
         "200 rows, CSV": inputs.csv_file(small),
         "100,000 rows, CSV": inputs.csv_file(large),
         "100,000 rows, CSV with decimal commas": inputs.csv_file(large, european=True),
+        "100,000 rows, CSV, one name in 20 holding Total": inputs.csv_file(inputs.with_totals_in_names(large)),
         "1,000,000 rows, CSV": inputs.csv_file(huge),
+        "1,000,000 rows, CSV with its text in quotes": inputs.csv_file(huge, quoted=True),
     }
     for name, path in files.items():
         (ours, memory), (theirs, _) = best_runs(
             [*XLREGRESS, "fit", path, *UNTIDY_MODEL], [sys.executable, "-c", PANDAS_SCRIPT, path]
         )
         row(name, shown(ours), f"{memory:.0f} MB", shown(theirs), ratio(ours, theirs))
-
-
-def features(seed):
-    sizes = (200, 10_000, 100_000)
-    heading("Each feature, from that workbook to a new one", "Command", *(f"{rows:,} rows" for rows in sizes))
-    paths = [inputs.untidy_workbook(inputs.untidy_table(seed, rows)) for rows in sizes]
-    fit = ["fit", *UNTIDY_MODEL]
-    commands = {
-        "fit --all": [*fit, "--all"],
-        "fit --diagnostics": [*fit, "--diagnostics"],
-        "fit --predict --what-if --test --robust-errors": [
-            *fit,
-            "--predict",
-            "B4:G100",
-            "--what-if",
-            "--test",
-            "a = b",
-            "--robust-errors",
-            "hc3",
-        ],
-        "fit --model --weights": [
-            "fit",
-            "--model",
-            "ln(Sales) ~ a*Region + b^2 + lag(c) + month(Day)",
-            "--weights",
-            "d",
-            "--time",
-            "rows",
-        ],
-        "fit --select best --by --holdout": [
-            *fit[:5],
-            *fit[7:],
-            "--select",
-            "best",
-            "--by",
-            "Region",
-            "--holdout",
-            "4-50",
-        ],
-        "fit --suggest-powers": [*fit, "--suggest-powers"],
-        "fit --each-x": [*fit, "--each-x"],
-        "fit --all --new-sheet": [*fit, "--all", "--new-sheet", "Report"],
-        "fit --all --output-range": [*fit, "--all", "--output-range", "K1"],
-        "fit --summary": [*fit, "--summary"],
-        "fit --estimator huber": [*fit, "--estimator", "huber"],
-        "describe": ["describe"],
-        "curves --nonlinear": ["curves", "-y", "Sales", "-x", "a", "--nonlinear"],
-        "compare": ["compare", "--model", "Sales ~ a", "--model", "Sales ~ a + b + Region"],
-    }
-    for name, arguments in commands.items():
-        runs = best_runs(*([*XLREGRESS, *arguments, path, "-o", "out.xlsx", "--force"] for path in paths), repeats=2)
-        row(f"`{name}`", *(f"{shown(seconds)}, {memory:.0f} MB" for seconds, memory in runs))
 
 
 def small_jobs(seed):
@@ -144,4 +94,4 @@ def small_jobs(seed):
         row(name, shown(seconds), f"{memory:.0f} MB")
 
 
-SECTIONS = [report, untidy, features, small_jobs]
+SECTIONS = [report, untidy, small_jobs]

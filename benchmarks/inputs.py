@@ -1,10 +1,14 @@
 """Inputs, made afresh from the run's seed."""
 
+import csv
 import datetime
+import itertools
 
 import numpy as np
 import pandas as pd
 import xlsxwriter
+
+_file_numbers = itertools.count()
 
 
 def arrays(seed, rows, columns, condition=1.0):
@@ -58,7 +62,13 @@ def untidy_workbook(table, other_sheets=0):
     return path
 
 
-def csv_file(table, european=False):
-    path = f"table-{len(table)}-{european}.csv"
-    table.to_csv(path, index=False, sep=";" if european else ",", decimal="," if european else ".")
+def with_totals_in_names(table):
+    """Of firms, and not of sums."""
+    return table.assign(Order=table.Order.mask(table.index % 20 == 0, "Total " + table.Order))
+
+
+def csv_file(table, european=False, quoted=False):
+    path = f"table-{next(_file_numbers)}{'-european' if european else ''}.csv"
+    marks = {"sep": ";", "decimal": ","} if european else {}
+    table.to_csv(path, index=False, quoting=csv.QUOTE_NONNUMERIC if quoted else csv.QUOTE_MINIMAL, **marks)
     return path

@@ -1,6 +1,7 @@
 """The Python API on arrays, beside statsmodels reading the same statistics."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import statsmodels.api as sm
@@ -60,8 +61,8 @@ def _compare(name, ours, theirs, data, repeats):
 def fits(seed):
     heading("`regress` on arrays", "Rows × X", "xlregress", "statsmodels", "Ratio")
     for rows, columns, condition, repeats in (
-        (50, 3, 1, 500),
-        (10_000, 8, 1, 50),
+        (50, 3, 1, 2000),
+        (10_000, 8, 1, 200),
         (100_000, 16, 1, 9),
         (1_000_000, 16, 1, 5),
         (1_000_000, 16, 1e10, 3),
@@ -70,15 +71,29 @@ def fits(seed):
         (2000, 200, 1e9, 2),
         (5000, 500, 1, 3),
     ):
-        name = (
-            f"{rows:,} × {columns}" + f", condition {condition:.0e}" * (condition > 1) + ", one thread" * (columns > 16)
-        )
+        name = f"{rows:,} × {columns}" + (f", condition {condition:.0e}" if condition > 1 else "")
+        name += ", one thread" if columns > 16 else ""
         with threadpool_limits(1 if columns > 16 else None):
             _compare(name, _our_summary, _their_summary, arrays(seed, rows, columns, condition), repeats)
-    y, x = arrays(seed, 2000, 200)
-    x[:, -1] = x[:, 0] + x[:, 1]
-    with threadpool_limits(1):
-        _compare("2,000 × 200, one redundant, one thread", _our_summary, _their_summary, (y, x), 2)
+
+
+def redundant_columns(seed):
+    heading("A redundant column, one thread", "Design", "Without", "With", "Times as long")
+    y, x = arrays(seed, 2000, 600)
+    trapped = np.column_stack([x[:, :-1], x[:, 0] + x[:, 1]])
+    sales, price = arrays(seed, 9000, 1)
+    firm = np.arange(9000) % 900
+    table = {"sales": sales, "price": price[:, 0], "firm": firm, "size": np.sqrt(firm)}
+    pairs = {
+        "2,000 × 600": [partial(xlregress.regress, y, each) for each in (x, trapped)],
+        "900 levels in 9,000 rows, and an X that is the same within each": [
+            partial(xlregress.regress, f"sales ~ price + C(firm){more}", table) for more in ("", " + size")
+        ],
+    }
+    for name, fits in pairs.items():
+        with threadpool_limits(1):
+            without, with_it = best_times(*fits)
+        row(name, shown(without), shown(with_it), f"{with_it / without:.1f}")
 
 
 def beyond_the_summary(seed):
@@ -100,4 +115,4 @@ def beyond_the_summary(seed):
     row("Best subsets, 10,000 × 20", shown(seconds), "", "")
 
 
-SECTIONS = [fits, beyond_the_summary]
+SECTIONS = [fits, redundant_columns, beyond_the_summary]
