@@ -136,6 +136,8 @@ def test_month_and_quarter_dummies():
         ("y ~ lg(x)", "none of the functions"),
         ("y ~ x +", "at its end"),
         ("y x", '"~"'),
+        ("y = x + z", '"~" in place of "="'),
+        ("y ~ trend + x", "write trend()"),
         ("y ~ (x", '")"'),
         ("y ~ x^x", "a number"),
         ("y ~ lag(x, 0)", "whole number"),
@@ -248,3 +250,17 @@ def test_box_tidwell_against_nonlinear_least_squares():
     assert column(found, "power") == close(expected[[2, 4]], 1e-5)
     assert column(found, "p_value") == close(added.pvalues.to_numpy()[3:], 1e-7)
     assert found[1]["suggestion"] == "1/b"
+
+
+@pytest.mark.parametrize("seed", [23, 96, 206])
+def test_box_tidwell_passes_by_a_shallower_dip(seed):
+    random = np.random.default_rng(seed)
+    x = random.lognormal(size=(2, 15))
+    y = np.log(x[0]) + 1 / x[1] + random.normal(size=15)
+
+    def ss_residual(powers):
+        return sm.OLS(y, sm.add_constant(((x.T / np.median(x)) ** powers - 1) / powers)).fit().ssr
+
+    expected = optimize.brute(ss_residual, [(-5, 5)] * 2, Ns=26)
+    found = xlregress.regress(y, x.T, suggest_powers=True).to_dict()["powers"][-2:]
+    assert column(found, "power") == close(expected, 0, 1e-3)

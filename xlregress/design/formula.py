@@ -105,9 +105,16 @@ class _ModelParser(ExpressionParser):
 
     def __init__(self, text: str, names: Names) -> None:
         self._names, self._constant, self._explained = names, True, list[int]()
-        super().__init__(text, names.place, names.is_name)
+        super().__init__(text, self._place, names.is_name)
+
+    def _place(self, name: str) -> int:
+        if name.lower() == "trend" and not self.is_name(name):
+            raise self.error(f"no column is called {quote(name)}", " For the number of the period, write trend().")
+        return self._names.place(name)
 
     def model(self) -> Model:
+        if "~" not in self.text:
+            raise self.error('it has no "~"', ' Write "~" in place of "=".' if "=" in self.text else "")
         response = self._with_variables(self.expression)
         if response.function == "C" and response.inner and not response.text:
             response = response.inner
