@@ -9,10 +9,11 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import xlregress
 from tests.support import close, load_json, shared_files
 from tests.support.exact import ExactFit, correct_digits
+from xlregress.stats import basis
 from xlregress.stats.exact.cholesky_twice import cholesky_twice
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.exact.gram import exact_gram, near_gram, quick_gram
-from xlregress.stats.exact.row_blocks import over_blocks
+from xlregress.stats.exact.row_blocks import BLOCK_ROWS, over_blocks
 from xlregress.stats.exact.sweep import sweep
 
 
@@ -215,3 +216,21 @@ def test_the_quick_way_for_long_tables_keeps_its_digits_or_declines(kind):
     if fast:
         assert fast.directions.high[:, -1] == close(swept.directions.high[:, -1], 1e-14)
         assert fast.remaining[-1] == close(swept.remaining[-1], 1e-14)
+
+
+@pytest.mark.parametrize("seed", [2, 5, 7, 8, 14])
+def test_hard_designs_long_enough_for_the_quick_way(seed):
+    assert_all_digits(*hard_design(seed, rows=4000, most_columns=2), constant=seed % 5 > 0)
+
+
+@pytest.mark.parametrize(("offset", "is_weighted"), [(0, False), (1e9, False), (1e9, True)])
+def test_leverage_without_keeping_the_vectors(monkeypatch, offset, is_weighted):
+    monkeypatch.setattr(basis, "MOST_ROWS_KEPT", 100)
+    random, rows = np.random.default_rng(3), BLOCK_ROWS + 50
+    x, lone = offset + random.normal(size=rows), 1.0 * (np.arange(rows) == rows - 1)
+    y, weights = random.normal(size=rows), random.integers(1, 5, rows) / 2 if is_weighted else None
+    found = basis.Basis(DoubleDouble(y), list(map(DoubleDouble, (x, 2 * x, lone))), weights=weights)
+    assert found.leverage == close(ExactFit(y, [x, lone], weights=weights).leverage, 1e-13)
+    some = found.vectors_at(np.array([0, rows - 1]))
+    assert found.leverage[-1] == 1 and "vectors" not in vars(found)
+    assert some == close(found.vectors[:, [0, -1]], 1e-13, 1e-15)

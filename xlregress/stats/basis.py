@@ -13,7 +13,7 @@ from xlregress.support.arrays import Floats, Ints, Mask, any_of
 
 # A row whose leverage is this close to 1 decides a coefficient alone, and has no residual to judge.
 FULL_LEVERAGE = 1 - 1e-10
-LONG_TABLE = 200_000
+MOST_ROWS_KEPT = 200_000  # the vectors of more take much memory, and most reports never need them
 
 
 def complement_of_leverage(leverage: Floats) -> Floats:
@@ -59,8 +59,7 @@ class Basis:
 
     @cached_property
     def leverage(self) -> Floats:
-        # The vectors of a long table take much memory, and most reports never need them.
-        if "vectors" in vars(self) or len(self.columns[0].high) < LONG_TABLE:
+        if "vectors" in vars(self) or len(self.columns[0].high) <= MOST_ROWS_KEPT:
             leverage = np.einsum("ij,ij->j", self.vectors, self.vectors)
         else:
             leverage = self.solution.leverage(self.columns)

@@ -27,6 +27,8 @@ def cholesky_twice(gram: NearGram, rows: int) -> Solution | None:
     if polish is None:
         return None
     remaining = np.einsum("ij,ij->j", polish, inner @ polish)
+    if not (remaining > 0).all():
+        return None
     correction = polish - np.eye(len(polish))
     directions = DoubleDouble(*two_sum(rough, rough @ correction))
 

@@ -28,7 +28,7 @@ from xlregress.support.arrays import Floats, Ints
 # What lies beyond eight slices is under 1e-48 of the column's largest value.
 MOST_SLICES = 8
 NEAR_ROUNDING = 5e-30  # an estimate: against the exact matrix, very heavy tails reach about twice this
-QUICK_ROUNDING = 1e-22
+QUICK_ROUNDING = 4e-22  # likewise: columns of a few repeated values, whose roundings add up, reach thrice this
 
 
 class Gram(NamedTuple):
@@ -86,10 +86,13 @@ def near_gram(columns: Sequence[DoubleDouble]) -> NearGram:
     def both(one: NearGram, other: NearGram) -> NearGram:
         return NearGram(add(one.products, other.products), np.maximum(one.magnitudes, other.magnitudes))
 
+    def of_block(block: DoubleDouble, room: Floats) -> NearGram:
+        sizes = _largest(block)
+        return NearGram(self_product(block, sizes, room[..., : block.high.shape[1]]), sizes)
+
     def of_blocks(blocks: Blocks) -> NearGram:
         room = np.empty((3, len(columns), min(len(columns[0].high), BLOCK_ROWS)))
-        sized = ((block, _largest(block)) for _, block in blocks)
-        return reduce(both, (NearGram(self_product(b, size, room[..., : b.high.shape[1]]), size) for b, size in sized))
+        return reduce(both, (of_block(block, room) for _, block in blocks))
 
     return reduce(both, over_blocks(of_blocks, columns))
 

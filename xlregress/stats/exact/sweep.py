@@ -16,7 +16,7 @@ def sweep(gram: Gram, constant: bool) -> Solution:
     """In `table[j]`, entry i is j's coefficient on i once i is kept, and their inner product until then."""
     table = gram.fixed_point(PRECISION)
     size, unit, scales = len(table), 2.0**-PRECISION, gram.scales.tolist()
-    y = size - 1
+    first, y = int(constant), size - 1
     norms = [math.sqrt(table[j][j] * unit) for j in range(size)]
     matrices = np.zeros((3, size, size))
     high, low, loadings = matrices[0], matrices[1], matrices[2]
@@ -26,7 +26,7 @@ def sweep(gram: Gram, constant: bool) -> Solution:
     def measure(j: int) -> tuple[float, float, int]:
         """The norm of j's residual, the norm up to which it is only the rounding of the cells, and j."""
         column, parts = table[j], norms[j]
-        for i in kept[constant:]:
+        for i in kept[first:]:
             parts += abs(column[i]) * unit * norms[i]
         return math.sqrt(column[j] * unit) * scales[j] if column[j] > 0 else 0.0, CELL_ROUNDING * parts * scales[j], j
 
@@ -53,7 +53,7 @@ def sweep(gram: Gram, constant: bool) -> Solution:
                 loadings[len(kept), j] = weight * unit * length * scales[j]
         kept.append(pivot)
 
-    candidates = list(range(constant, y))
+    candidates = list(range(first, y))
     if constant:
         keep(0, [*candidates, y])
     while candidates:
