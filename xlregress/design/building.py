@@ -176,7 +176,10 @@ def _columns(
         choices: list[Sequence[int | None]] = []
         for factor in term:
             has_rest = frozenset(term) - {factor} in present if len(term) > 1 else has_constant
-            choices.append(levels[factor][has_rest:] if factor in levels and term != (absorbed,) else [None])
+            if factor not in levels or term == (absorbed,):
+                choices.append([None])
+            else:
+                choices.append(levels[factor][1:] if has_rest else levels[factor])
         has_constant = has_constant or (len(term) == 1 and term[0] in levels)
         check_x_columns(len(columns) + prod(map(len, choices)))
         for chosen in product(*choices):

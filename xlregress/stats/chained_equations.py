@@ -78,13 +78,11 @@ def _nearest(known: Floats, wanted: Floats, random: np.random.RandomState) -> In
     shuffled = random.permutation(len(known))
     order = shuffled[np.argsort(known[shuffled], kind="stable")]
     ranked, donors = known[order], min(DONORS, len(known))
-    first = (np.searchsorted(ranked, wanted) - (donors + random.randint(2, size=len(wanted))) // 2).clip(
-        0, len(known) - donors
-    )
+    below = (donors + random.randint(2, size=len(wanted))) // 2
+    first = (ranked.searchsorted(wanted) - below).clip(0, len(known) - donors)
     chosen = ranked[first + random.randint(donors, size=len(wanted))]
-    return order[
-        random.randint(np.searchsorted(ranked, chosen), np.searchsorted(ranked, chosen, "right"))
-    ]  # ties alike
+    # Rows with the same prediction have the same chance.
+    return order[random.randint(ranked.searchsorted(chosen), ranked.searchsorted(chosen, "right"))]
 
 
 def _by_level(known: Floats, codes: Floats, wanted: Floats, random: np.random.RandomState) -> Ints:

@@ -7,6 +7,8 @@ import math
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
+import numpy as np
+
 from xlregress.support.arrays import Floats
 from xlregress.support.startup import special_function
 
@@ -60,6 +62,10 @@ def chi_square_p_value(statistic: float, df: float) -> float:
 
 def normal_quantile(probability: Numbers) -> Numbers:
     return special().ndtri(probability)
+
+
+def normal_density(z: Numbers) -> Numbers:
+    return np.exp(-z * z / 2) / math.sqrt(math.tau)
 
 
 def normal_cdf(z: float) -> float:

@@ -7,17 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from xlregress.stats.distributions import special
+from xlregress.stats.distributions import normal_density, special
 from xlregress.stats.linear_index import Link
 from xlregress.support.arrays import Floats, Mask
 
 
 def _logistic(index: Floats) -> Floats:
     return special().expit(index)
-
-
-def _normal_density(index: Floats) -> Floats:
-    return np.exp(-index * index / 2) / math.sqrt(2 * math.pi)
 
 
 def _log_normal_tails(index: Floats) -> tuple[Floats, Floats]:
@@ -32,7 +28,7 @@ def _exp(index: Floats) -> Floats:
 
 
 LOGIT = Link(_logistic, lambda index: _logistic(index) * _logistic(-index), "1/(1+EXP(-#))")
-PROBIT = Link(lambda index: special().ndtr(index), _normal_density, "NORMSDIST(#)")
+PROBIT = Link(lambda index: special().ndtr(index), normal_density, "NORMSDIST(#)")
 LOG = Link(_exp, _exp, "EXP(#)")
 
 

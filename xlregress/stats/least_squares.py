@@ -68,7 +68,7 @@ class LeastSquares(AllowsSandwich, LinearIndex):
 
     @statistic("model", "Regression SS")
     def ss_regression(self) -> float:
-        return math.fsum([effect * effect for effect in self.effects.tolist()[self.constant :]])
+        return math.fsum([effect * effect for effect in self.effects.tolist()[int(self.constant) :]])
 
     @statistic("model", "Residual SS")
     def ss_residual(self) -> float:

@@ -82,7 +82,9 @@ class LevelsFit(OddsRatios, AllowsSandwich, Likelihood):
     @cached_property
     def _error_root(self) -> Floats:
         root, errors = self._inverse_root, self.robust_errors
-        return root @ root.T @ errors.root(self._scores, self.weights, lambda: self._rest) if errors else root
+        if not errors:
+            return root
+        return root @ root.T @ errors.root(self._scores, self.weights, lambda: self._one_minus_leverage)
 
     @cached_property
     def covariance_root(self) -> Floats:
@@ -165,13 +167,13 @@ class LevelsFit(OddsRatios, AllowsSandwich, Likelihood):
         return np.sum([((root.T @ part) ** 2).sum(axis=0) for part in parts], axis=0) / (count - 1)
 
     @property
-    def _rest(self) -> Floats:
+    def _one_minus_leverage(self) -> Floats:
         return complement_of_leverage(self.leverage)
 
     @cached_property
     def _pulls(self) -> Floats:
         """How far one step of the fit without each row moves the estimates, in standard errors."""
-        return self._inverse_root.T @ self._scores * (self.weights / self._rest)
+        return self._inverse_root.T @ self._scores * (self.weights / self._one_minus_leverage)
 
     @statistic("rows", "Cook's Distance")
     def cooks_distance(self) -> Floats:
@@ -269,10 +271,8 @@ class MultinomialFit(LevelsFit):
         return (signs[:, :, None] * self.basis.vectors.T[rows, None]).reshape(len(rows), -1), rows
 
     def formulas(self, columns: Sequence[str]) -> list[str]:
-        terms, indexes = (
-            ["1", *columns] if self.constant else columns,
-            np.split(self.coefficients, len(self.present) - 1),
-        )
+        terms = ["1", *columns] if self.constant else columns
+        indexes = np.split(self.coefficients, len(self.present) - 1)
         odds = ["1", *(f"EXP{linear_formula(each, terms)}" for each in indexes)]
         return self._in_all_levels([f"{each}/({'+'.join(odds)})" for each in odds])
 

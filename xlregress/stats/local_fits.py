@@ -28,7 +28,7 @@ class Sites(NamedTuple):
     x: Floats  # [site, variable]
     y: Floats
     weights: Floats
-    counts: Floats
+    counts: Ints
     of_rows: Ints
     is_exact: bool
     scatter: Floats | None = None  # the mean products of the rows' gaps from their site, as [pair of variables, site]
@@ -51,7 +51,7 @@ class Sites(NamedTuple):
         means = np.array([np.bincount(places, weights * column) / totals for column in (y, *x.T)])
         pairs = _pairs(x.T - means[1:, places])
         scatter = None if is_exact else np.array([np.bincount(places, weights * each) / totals for each in pairs])
-        return cls(means[1:].T, means[0], totals, np.bincount(places).astype(float), places, is_exact, scatter)
+        return cls(means[1:].T, means[0], totals, np.bincount(places), places, is_exact, scatter)
 
 
 def _pairs(gaps: Floats) -> list[Floats]:
@@ -129,7 +129,7 @@ class LocalFit(CurveFit):
 
     @cached_property
     def _each_row(self) -> Sites:
-        return Sites(self.x, self.y.high, self.weights, np.ones(len(self.x)), np.arange(len(self.x)), True)
+        return Sites(self.x, self.y.high, self.weights, np.ones(len(self.x), np.int64), np.arange(len(self.x)), True)
 
     def pooling_error(self) -> float:
         """The typical gap from the exact fit, in a few rows."""
@@ -266,8 +266,7 @@ class LocalFit(CurveFit):
 
     def is_remote(self, new: NewRows) -> Mask:
         """In a gap of the data, the curve is less sure than the lightest single row would make it."""
-        lightest = 1.0 if self.weights is None else float(self.weights.min())
-        return self._at(new).variances * lightest > 1 + 1e-9
+        return self._at(new).variances * self.weights.min() > 1 + 1e-9
 
 
 class KernelFit(LocalFit):
@@ -304,15 +303,19 @@ class LoessFit(LocalFit):
 
     def closeness(self, squared_distances: Floats, sites: Sites, width: float) -> Floats:
         near = min(max(int(self.observations * width + 1e-5), 1), self.observations)
-        if len(sites.counts) == self.observations:
-            reach = np.partition(squared_distances, near - 1, axis=1)[:, near - 1 : near]
+        if self.observations <= 3 * len(sites.counts):  # selecting among the rows is then quicker than sorting sites
+            to_rows = squared_distances.take(sites.of_rows, axis=1)
+            to_rows.partition(near - 1, axis=1)
+            reach = to_rows[:, near - 1 : near]
         else:
             order = np.argsort(squared_distances, axis=1)
-            last = (sites.counts[order].cumsum(axis=1) >= near).argmax(axis=1)[:, None]
+            last = (sites.counts.take(order).cumsum(axis=1) >= near).argmax(axis=1)[:, None]
             reach = np.take_along_axis(squared_distances, np.take_along_axis(order, last, 1), 1)
-        reach = reach * max(width, 1)
-        share = np.minimum(squared_distances, reach + 1e-300) / (reach + 1e-300)
-        left = 1 - share * np.sqrt(share)
+        reach = reach * max(width, 1) + 1e-300
+        share = np.minimum(squared_distances, reach)
+        share /= reach
+        share *= np.sqrt(share)
+        left = np.subtract(1, share, out=share)
         return left * left * left
 
     def width_range(self) -> tuple[float, float]:

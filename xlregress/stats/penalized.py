@@ -8,7 +8,7 @@ import numpy as np
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import Unfittable, statistic
 from xlregress.stats.least_squares import LeastSquares
-from xlregress.stats.tuned import Curve, Moments, TunedFit
+from xlregress.stats.tuned import ErrorCurve, Moments, TunedFit
 from xlregress.support.arrays import Floats, Ints
 
 PENALTIES = 100
@@ -58,7 +58,7 @@ class PenalizedFit(TunedFit):
         return int(np.count_nonzero(self.slopes))
 
     @cached_property
-    def curve(self) -> Curve:
+    def curve(self) -> ErrorCurve:
         return self.cross_validate([partial(penalized_path, self.penalties, self.l1_ratio)])[0]
 
     @cached_property

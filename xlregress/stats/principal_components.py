@@ -7,7 +7,7 @@ import numpy as np
 
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import Unfittable, statistic
-from xlregress.stats.tuned import Curve, Moments, TunedFit
+from xlregress.stats.tuned import ErrorCurve, Moments, TunedFit
 from xlregress.support.arrays import Floats, Ints
 
 
@@ -50,7 +50,7 @@ class ComponentsFit(TunedFit):
         return self.path @ self.moments.covariances / self.spreads[-1] ** 2
 
     @cached_property
-    def curve(self) -> Curve:
+    def curve(self) -> ErrorCurve:
         return self.cross_validate([partial(_path, len(self.variances))])[0]
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.stats.basis import Basis
-from xlregress.stats.distributions import normal_quantile
+from xlregress.stats.distributions import normal_density, normal_quantile
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import statistic
 from xlregress.stats.quantile_solver import QuantileSolver
@@ -61,7 +61,7 @@ class QuantileFit(ResistantFit):
     def bandwidth(self) -> float:
         """Hall and Sheather's, in quantiles."""
         z = normal_quantile(self.quantile)
-        shape = 1.5 * _normal_density(np.array(z)) ** 2 / (2 * z**2 + 1)
+        shape = 1.5 * normal_density(z) ** 2 / (2 * z**2 + 1)
         width = float(normal_quantile(0.975) ** 2 * shape / self.observations) ** (1 / 3)
         while width >= min(self.quantile, 1 - self.quantile):
             width /= 2
@@ -83,7 +83,7 @@ class QuantileFit(ResistantFit):
         if spread <= 100 * self.rounding(self.target_effects):
             return None
         width = spread * np.ptp(normal_quantile(self.quantile + np.array([-1, 1]) * self.bandwidth))
-        return self._sandwich_root(_normal_density(residuals / width) / width)
+        return self._sandwich_root(normal_density(residuals / width) / width)
 
     def _neighbour(self, quantile: float) -> Floats:
         """Its line is nearly parallel to ours, where a constant allows that."""
@@ -97,7 +97,3 @@ class QuantileFit(ResistantFit):
         """None if the rows that have a density do not determine the line."""
         sizes, axes = np.linalg.eigh((self.basis.vectors * densities) @ self.basis.vectors.T)
         return axes / sizes * math.sqrt(self.quantile * (1 - self.quantile)) if sizes[0] > 1e-11 * sizes[-1] else None
-
-
-def _normal_density(z: Floats) -> Floats:
-    return np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi)

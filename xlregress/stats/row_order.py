@@ -52,10 +52,8 @@ class RowOrder:
             # Rows of size 0 lie between the runs, so that no stretch meets two.
             places = np.arange(len(sizes)) + width * np.repeat(np.arange(len(self.runs)), self.runs)
             rows, spaced = np.zeros(places[-1] + 1, np.int64), np.zeros(places[-1] + 1)
-            rows[places], spaced[places] = (
-                np.arange(len(sizes)) if self.places is None else self.places,
-                self.sorted(sizes),
-            )
+            rows[places] = np.arange(len(sizes)) if self.places is None else self.places
+            spaced[places] = self.sorted(sizes)
         else:
             rows, spaced = None, sizes
         for start in range(1 - width, len(spaced), step := max(BLOCK_ROWS, 4 * width)):

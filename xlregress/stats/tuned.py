@@ -32,7 +32,7 @@ class Moments(NamedTuple):
 Path = Callable[[Moments], Floats]  # gives the slopes of such X, as [setting, X]
 
 
-class Curve(NamedTuple):
+class ErrorCurve(NamedTuple):
     """For each setting, from the simplest fit on."""
 
     mse: Floats
@@ -66,7 +66,7 @@ class TunedFit(CentredFit):
         self.moments = self._moments(self._products)[0]
 
     @cached_property
-    def curve(self) -> Curve:
+    def curve(self) -> ErrorCurve:
         raise NotImplementedError
 
     @cached_property
@@ -87,12 +87,12 @@ class TunedFit(CentredFit):
     def cv_r_square(self) -> float:
         return 1 - self.cv_mse / float(self.spreads[-1]) ** 2
 
-    def cross_validate(self, paths: Sequence[Path]) -> list[Curve]:
+    def cross_validate(self, paths: Sequence[Path]) -> list[ErrorCurve]:
         """The X are standardised anew without each fold."""
         shares, errors = np.bincount(self.folds, self.shares), np.array(list(self._fold_errors(paths)))
         mse = np.tensordot(shares, errors, 1)
         relative = np.tensordot(shares, ((errors - mse) / self.spreads[-1] ** 2) ** 2, 1) / (len(shares) - 1)
-        return list(map(Curve, mse, np.sqrt(relative) * self.spreads[-1] ** 2))
+        return list(map(ErrorCurve, mse, np.sqrt(relative) * self.spreads[-1] ** 2))
 
     def _fold_errors(self, paths: Sequence[Path]) -> Iterator[Floats]:
         """Each as [path, setting]. Sums of products stand in for the rows, which are then read only once."""

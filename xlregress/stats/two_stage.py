@@ -89,8 +89,7 @@ class TwoStageFit(CorrectedLine):
         second_stage = self._axes[:, : self.rank].T @ self._first.vectors
 
         def one_minus_leverage() -> Floats:
-            leverage = (second_stage**2).sum(axis=0)
-            return complement_of_leverage(leverage)
+            return complement_of_leverage((second_stage**2).sum(axis=0))
 
         return self._bread @ self.robust_errors.root(second_stage, self.weighted_residuals, one_minus_leverage)
 
@@ -211,7 +210,9 @@ class TwoStageFit(CorrectedLine):
 
     @statistic("model", "Hansen's J P-value")
     def hansen_j_p(self) -> float | None:
-        return self.hansen_j and distributions.chi_square_p_value(self.hansen_j, self.spare_instruments)
+        if self.hansen_j is None:
+            return None
+        return distributions.chi_square_p_value(self.hansen_j, self.spare_instruments)
 
     @cached_property
     def residuals(self) -> Floats:
