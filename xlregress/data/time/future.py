@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from xlregress.data.time.periods import as_days, as_serials
+from xlregress.data.time.periods import ONE_DAY, as_days, as_serials
 from xlregress.data.time.timeline import Timeline
 from xlregress.support.arrays import Floats, Ints
 
@@ -75,7 +75,7 @@ def time_names(timeline: Timeline, rows: Ints) -> list[str]:
 def _days_of_months(known: np.ndarray, months: np.ndarray) -> np.ndarray:
     """By the rule that most known days keep: a month's end, its first or last working day, or one day of it."""
     own_months = known.astype("datetime64[M]")
-    usual = np.quantile((known - own_months).astype(int), 0.5, axis=1, method="higher", keepdims=True)
+    usual = ONE_DAY * np.quantile((known - own_months).astype(int), 0.5, axis=1, method="higher", keepdims=True)
     rules: list[_DaysOfMonths] = [
         _last_days,
         lambda each: np.minimum(each.astype("datetime64[D]") + usual, _last_days(each)),
@@ -87,4 +87,4 @@ def _days_of_months(known: np.ndarray, months: np.ndarray) -> np.ndarray:
 
 
 def _last_days(months: np.ndarray) -> np.ndarray:
-    return (months + 1).astype("datetime64[D]") - 1
+    return (months + np.timedelta64(1, "M")).astype("datetime64[D]") - ONE_DAY

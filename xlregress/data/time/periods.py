@@ -8,6 +8,7 @@ import numpy as np
 from xlregress.data.cells.dates import epoch
 from xlregress.support.arrays import Floats
 
+ONE_DAY = np.timedelta64(1, "D")
 LONGEST_HOLIDAY = 4  # working days; a longer break is a gap
 _MONTH_STEPS = {1: "a month", 3: "a quarter", 6: "half a year", 12: "a year"}
 _DAY_STEPS = {1: "a day", 7: "a week"}
@@ -140,7 +141,7 @@ def _scale(times: Floats, date_1904: bool) -> Scale:
             return halves
     if len(np.unique(days)) < len(times) or np.quantile(changes, 0.25) > 1.5:
         return Scale("day", date_1904)
-    span = np.arange(days[0], days[-1] + 1)
+    span = np.arange(days[0], days[-1] + ONE_DAY, ONE_DAY)
     present, possible = (np.bincount((each.astype(int) + 3) % 7, minlength=7) for each in (days, span))
     is_free = (present < 0.2 * possible) & (np.arange(7) >= 4)
     is_free[4] &= is_free[5] and not is_free[6]  # a Friday is free only where Sunday is worked
