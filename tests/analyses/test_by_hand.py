@@ -50,3 +50,8 @@ def test_cross_validation_fits_and_scores_with_the_weights():
     fits = (sm.WLS(rows.y.drop(row), x.drop(row), rows.w.drop(row)).fit() for row in range(30))
     errors = np.array([rows.y[row] - each.params @ x.loc[row] for row, each in enumerate(fits)])
     assert found["cv_rmse"] == close(np.sqrt(np.average(errors**2, weights=rows.w)), 1e-10)
+
+
+def test_rare_levels_share_a_line_of_the_report_but_not_of_the_json():
+    result = xlregress.describe(["a", "kind"], data=TABLE.assign(kind=[f"k{row % 40}" for row in range(160)]))
+    assert "(20 others)" in str(result) and len(result.to_dict()["levels"]) == 40

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import xlregress
+from tests.estimators.table import TABLE
 from tests.excel.simulator import Simulator
 from tests.support import close, coefficients, column, fit, notes, refusal, save, save_csv
 from xlregress.analyses import y_together
@@ -108,3 +109,14 @@ def test_many_y_together_say_all_that_they_would_one_by_one(settings, monkeypatc
         assert (ours["notes"], list(ours["model"])) == (theirs["notes"], list(theirs["model"]))
         for table, expected_table in zip([ours["model"], *ours["terms"]], [theirs["model"], *theirs["terms"]]):
             assert table == {key: close(v, 1e-10) if isinstance(v, float) else v for key, v in expected_table.items()}
+
+
+def test_several_y_can_have_fixed_effects():
+    together = xlregress.each_y(["y", "cost"], ["a", "shop"], data=TABLE, estimator="fixed-effects")
+    expected = [smf.ols(f"{y} ~ a + shop", TABLE).fit().params["a"] for y in ("y", "cost")]
+    np.testing.assert_allclose(together.to_frame().coefficient, expected, rtol=1e-9)
+
+
+def test_each_x_refuses_to_drop_a_constant_that_its_estimator_needs():
+    with pytest.raises(xlregress.InputError, match="needs its constant"):
+        xlregress.each_x(model="y ~ a + b - 1", data=TABLE, estimator="ridge")

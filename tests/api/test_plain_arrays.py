@@ -61,3 +61,9 @@ def test_later_changes_reach_neither_the_fit_nor_its_report():
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda fit: pickle.loads(pickle.dumps(fit))])
 def test_it_can_be_copied(duplicate):
     assert repr(duplicate(xlregress.regress(Y, X))) == repr(xlregress.regress(Y.tolist(), X.tolist()))
+
+
+@pytest.mark.parametrize("setting", ["sheet", "encoding"])
+def test_a_setting_for_files_is_refused_without_one(setting):
+    with pytest.raises(xlregress.InputError, match=f"{setting} needs data"):
+        xlregress.regress(Y, X, **{setting: "utf-8"})

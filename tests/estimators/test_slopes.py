@@ -84,3 +84,37 @@ def test_a_sentence_rounds_as_the_table_does(value, error):
 )
 def test_an_estimate_and_its_limits_share_a_notation(values, error, texts):
     assert within_error(values, error) == texts
+
+
+def test_an_x_in_two_functions_is_compared_at_three_values():
+    fit, text = smf.ols("hump ~ b + np.log(b) + a", DATA).fit(), sentence("hump ~ b + ln(b) + a", "where b is")
+    steps = [tuple(map(float, each)) for each in re.findall(r"where b is ([\d.]+) than where it is ([\d.]+)", text)]
+    assert len(steps) == 2
+    for end, start in steps:
+        assert is_shown(text, with_limits(fit, {"b": end - start, "np.log(b)": np.log(end / start)}))
+
+
+def test_an_x_in_two_functions_is_tested_as_a_whole():
+    fit = xlregress.regress("y ~ a + ln(a + 20)", data=DATA)
+    assert (fit.p_values[1:] > 0.05).all()
+    assert "Significant at the 5% level: a (all its terms together)." in fit.reading
+
+
+def test_an_imputed_logit_has_the_odds_and_limits_of_its_table():
+    data = DATA.assign(b=DATA.b.mask(DATA.index % 3 == 0))
+    fit = xlregress.regress("event ~ a + b", data=data, estimator="logit", impute=5)
+    text = next(each for each in fit.reading if "where a is higher" in each)
+    percents = 100 * np.expm1([fit.coefficients[1], fit.lower[1], fit.upper[1]])
+    assert text.startswith("The odds of event = 1") and re.findall(r"(\d+)%(?! limits)", text) == [
+        f"{each:.0f}" for each in percents
+    ]
+
+
+def test_a_level_is_named_with_its_column_where_there_are_several_categories():
+    assert "for west than for east" in sentence("steep ~ shop", "higher")
+    assert "where shop is west than where it is east" in sentence("steep ~ shop + grade", "west")
+
+
+def test_a_quarter_with_one_slope_beside_a_trend_is_noted():
+    data = {"Sales": DATA.y[:24], "Quarter": np.arange(24) % 4 + 1}
+    assert any("C(Quarter)" in note for note in xlregress.regress("Sales ~ trend() + Quarter", data=data).notes)

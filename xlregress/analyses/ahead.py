@@ -76,7 +76,8 @@ class Ahead:
         self._notes += new.notes
         if len(new.rows) == 1 and not new.timeline.time and not runs.timeline.panel:
             runs.take_rows(new, np.zeros(self._times.shape, int))
-            self._notes += ["The one row of X is taken to hold in every period."] if runs.steps > 1 else []
+            if runs.steps > 1:
+                self._notes.append("The one row of X is taken to hold in every period.")
             return
         periods = new.timeline.periods.copy()
         for group, origin in zip(runs.groups[:, 0], runs.origins) if not new.timeline.time else ():
@@ -97,7 +98,8 @@ class Ahead:
             if np.isnan(values).any():
                 found = pattern.values(variable, runs.timeline, runs.groups, runs.future(runs.periods), self._times)
                 np.copyto(values, found, where=np.isnan(values))
-                continued += [] if isinstance(pattern, TheTime) else [variable.name]
+                if not isinstance(pattern, TheTime):
+                    continued.append(variable.name)
         if continued:
             self._notes.append(f"The forecasts continue the exact pattern that the table shows in {listed(continued)}.")
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations, product
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
 
-from xlregress.analyses.fitted import Fitted, design_for, nested_test, spans
+from xlregress.analyses.fitted import Fitted, nested_test, prepared, spans
 from xlregress.analyses.ranking import Ranking
 from xlregress.analyses.support import check_supported
 from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
@@ -29,7 +30,7 @@ from xlregress.support.arrays import Floats
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import listed
 
-MOST_MODELS = 26
+MOST_MODELS = len(ascii_uppercase)
 # Their likelihoods are probabilities of the same Y, so AIC and BIC compare across them.
 _DISCRETE = (BinomialFit, LevelsFit, NegativeBinomialFit, PoissonFit)
 
@@ -42,14 +43,14 @@ def compare_models(sample: Sample, options: Options) -> "ModelComparison":
     shared = np.all([usable_rows(sample, model, notes)[0] for model in models], axis=0)
     _check_kinds_of_y(estimators, sample)
     fits = []
-    for text, estimator in product(texts, estimators):
-        own = replace(options, estimator=name_of(estimator))
-        check_supported(estimator, own, sample.variables)
-        design = design_for(estimator, sample, own, text, shared)
+    for (text, model), named in product(zip(texts, models), estimators):
+        own = replace(options, estimator=name_of(named))
+        check_supported(named, own, sample.variables)
+        estimator, design = prepared(named, sample, model, own, shared)
         try:
             fits.append(Fitted(estimator, design))
         except InputError as error:
-            raise InputError(f"Model {chr(ord('A') + len(fits))}, {text or _formula(design)}: {error}") from error
+            raise InputError(f"Model {ascii_uppercase[len(fits)]}, {text or _formula(design)}: {error}") from error
     return ModelComparison(fits, [text for text, _ in product(texts, estimators)], options, notes)
 
 
@@ -105,11 +106,11 @@ class ModelComparison:
     def __init__(self, fits: Sequence[Fitted], texts: Sequence[str | None], options: Options, notes: list[str]) -> None:
         if len({explained(each.design.model.response) for each in fits}) > 1:
             raise InputError("The models explain different quantities, so they cannot be compared. Give them one Y.")
-        self.options, self.notes = options, notes
-        self.fits = {chr(ord("A") + index): each for index, each in enumerate(fits)}
+        self.options = options
+        self.fits = dict(zip(ascii_uppercase, fits))
         self.formulas = [text or _formula(each.design) for text, each in zip(texts, fits)]
         self._has_one_estimator = len({type(each.estimator.as_named) for each in fits}) == 1
-        self.notes = list(dict.fromkeys([*self.notes, *(n for each in self.fits.values() for n in each.design.notes)]))
+        self.notes = list(dict.fromkeys([*notes, *(note for each in fits for note in each.design.notes)]))
         self.notes += self._notes_of_fits()
         rows = self.fits["A"].fit.observations
         self.ranking = Ranking(self.fits, random_folds(rows, options.folds, options.seed))

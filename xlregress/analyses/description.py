@@ -18,6 +18,7 @@ from xlregress.support.errors import InputError
 from xlregress.support.phrases import listed
 
 STRONG_CORRELATION = 0.7
+MOST_LEVELS_SHOWN = 20
 
 
 def _categories_beside(sample: Sample, options: Options) -> list[Variable]:
@@ -83,16 +84,18 @@ class Summary:
             "kurtosis": list(map(summaries.kurtosis, self.columns)),
         }
 
-    def levels(self) -> Columns:
-        """How often each level of each category occurs, the commonest first. A blank is counted as None."""
+    def levels(self, most: int | None = MOST_LEVELS_SHOWN) -> Columns:
+        """How often each level occurs, the commonest first. A blank is None, and those beyond `most` share a line."""
         records = []
         for variable in self.categories:
             names = [*(variable.levels or ()), None]
             counts = np.bincount(np.nan_to_num(variable.values[self.used], nan=len(names) - 1).astype(int))
+            found = [(names[at], int(counts[at])) for at in np.argsort(-counts, kind="stable") if counts[at]]
+            if most and len(rest := found[most:]) > 1:
+                found[most:] = [(f"({len(rest):,} others)", sum(count for _, count in rest))]
             records += [
-                {"name": variable.name, "level": names[at], "count": int(counts[at]), "share": counts[at] / self.count}
-                for at in np.argsort(-counts, kind="stable")
-                if counts[at]
+                {"name": variable.name, "level": level, "count": count, "share": count / self.count}
+                for level, count in found
             ]
         return from_records(records)
 
@@ -112,7 +115,7 @@ class Summary:
         matrices = plain({"correlation": self.correlation, "covariance": self.covariance})
         return {
             "variables": to_records(self.statistics()),
-            "levels": to_records(self.levels()),
+            "levels": to_records(self.levels(most=None)),
             **matrices,
             "pairs": to_records(self.pairs()),
             "notes": self.notes,

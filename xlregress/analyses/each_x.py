@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from xlregress.analyses.fitted import Fitted
+from xlregress.analyses.fitted import Fitted, coded, prepared
 from xlregress.analyses.what_was_read import what_was_read
 from xlregress.data.sample import Sample
-from xlregress.design.building import build_design, model_of
+from xlregress.design.building import model_of
 from xlregress.estimators.base import AnyEstimator
 from xlregress.estimators.section import from_records, to_records
 from xlregress.options import Options
@@ -22,12 +22,12 @@ class SimpleRegressions:
         model = model_of(sample, options)
         if not model.terms:
             raise InputError("--each-x needs at least one X.")
-        self.sample, self.notes = sample if model.response.function else estimator.coded(sample), list(sample.notes)
+        self.sample, self.notes = coded(estimator, sample, model), list(sample.notes)
         records: list[dict[str, Any]] = []
         used = np.zeros(len(sample.rows), bool)
         for term in model.terms:
-            design = build_design(self.sample, model._replace(terms=[term]), options)
-            fitted, used = Fitted(estimator, design), used | design.used
+            fitted = Fitted(*prepared(estimator, sample, model._replace(terms=[term]), options))
+            design, used = fitted.design, used | fitted.design.used
             records.append({"name": design.term_name(term), "observations": fitted.fit.observations, **_line(fitted)})
             self.notes += [*design.notes, *fitted.notes]
             if len(design.columns) > 1 and isinstance(fitted.fit, Coefficients):

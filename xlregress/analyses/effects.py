@@ -4,6 +4,7 @@ Y is on the scale that was fitted. The others are held at their medians, or at t
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from xlregress.analyses.contours import named_contours, round_levels
 from xlregress.analyses.groups import Groups
 from xlregress.design.formula import Factor
 from xlregress.design.matrix import Design
-from xlregress.estimators.remarks import lone_columns
+from xlregress.estimators.claims import has_two_values, lone_columns
+from xlregress.estimators.plots import agreement_plot, residuals_against_predicted
 from xlregress.estimators.section import Plot, Trace
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import Fit, NewRows
@@ -28,7 +30,7 @@ MOST_EFFECTS, MOST_LEVELS, MOST_GROUPS = 16, 30, 12
 def fitted_plots(design: Design, fit: Fit) -> list[Plot]:
     """All that apply, the most telling first."""
     effects = list(effect_plots(design, fit))
-    overall = [actual_against_predicted(design, fit), contour_plot(design, fit)]
+    overall = [agreement_plot(design, fit) if _has_predictions(design, fit) else None, contour_plot(design, fit)]
     return list(filter(None, [*effects, *overall] if len(effects) == 1 else [*overall, *effects]))
 
 
@@ -37,27 +39,14 @@ def is_on_the_scale_of_y(design: Design, fit: Fit) -> bool:
     return "predicted" in fit.keys("rows") and not design.sample.y.outcomes and "trials" not in design.sample.variables
 
 
-def actual_against_predicted(design: Design, fit: Fit) -> Plot | None:
-    if not is_on_the_scale_of_y(design, fit) or not design.columns:
-        return None
-    predicted = fit.value("rows", "predicted")
-    ends = np.array([np.nanmin(predicted), np.nanmax(predicted)])
-    traces = [Trace("", predicted, design.y_values), Trace("", ends, ends, "dashes")]
-    return Plot("Actual against Predicted", "Predicted", design.y_name, traces)
-
-
 def residual_plot(design: Design, fit: Fit) -> Plot | None:
     key = next((key for key in ("deviance_residual", "residual") if key in fit.keys("rows")), None)
-    if (
-        not key
-        or not design.columns
-        or not is_on_the_scale_of_y(design, fit)
-        or (isinstance(fit, LeastSquares) and fit.exact)
-    ):
-        return None
-    traces = [Trace("Rows", fit.value("rows", "predicted"), fit.value("rows", key))]
-    name = "Residual" if key == "residual" else "Deviance Residual"
-    return Plot("Residuals against Predicted", "Predicted", name, traces)
+    is_exact = isinstance(fit, LeastSquares) and fit.exact
+    return residuals_against_predicted(fit, key) if key and _has_predictions(design, fit) and not is_exact else None
+
+
+def _has_predictions(design: Design, fit: Fit) -> bool:
+    return bool(design.columns) and is_on_the_scale_of_y(design, fit)
 
 
 def effect_plots(design: Design, fit: Fit) -> Iterator[Plot]:
@@ -70,7 +59,7 @@ def effect_plots(design: Design, fit: Fit) -> Iterator[Plot]:
     elif len(design.sample.y.outcomes) <= 2:
         numbers = (_variable_effect(design, fit, place) for place in _numeric(design))
     plots = (plot for each in (numbers, (level_effect(design, fit, f) for f in categories)) for plot in each if plot)
-    yield from (plot for _, plot in zip(range(MOST_EFFECTS), plots))
+    yield from islice(plots, MOST_EFFECTS)
 
 
 def level_effect(design: Design, fit: Fit, factor: Factor) -> Plot | None:
@@ -103,13 +92,8 @@ def residuals_by_level(design: Design, fit: Fit, factor: Factor) -> Plot | None:
     if len(codes := sorted(design.levels[factor])) > MOST_LEVELS:
         return None
     values, levels = design.frame.values_and_levels(factor)
-    traces = [
-        Trace(
-            "Rows",
-            fit.value("rows", "residual"),
-            (len(codes) - np.searchsorted(codes, values[design.used])).astype(float),
-        )
-    ]
+    places = len(codes) - np.searchsorted(codes, values[design.used]).astype(float)
+    traces = [Trace("Rows", fit.value("rows", "residual"), places)]
     name = factor.name(design.frame.names)
     return Plot(f"Residuals by {name}", "Residuals", name, traces, categories=[levels[code] for code in codes])
 
@@ -138,7 +122,7 @@ def contour_plot(design: Design, fit: Fit) -> Plot | None:
         return None
     variables = [design.frame.variables[place] for place in places]
     xs = [each.values[design.used] for each in variables]
-    if any(map(_has_two_values, xs)):
+    if any(map(has_two_values, xs)):
         return None
     grids = [np.linspace(x.min(), x.max(), CONTOUR_POINTS) for x in xs]
     found = _predict(design, fit, {at: each.ravel() for at, each in zip(places, np.meshgrid(*grids, indexing="ij"))})
@@ -222,10 +206,6 @@ def _observed(design: Design, fit: Fit, x: Floats, grid: Floats, curve: Floats) 
 
 def _has_one_x(design: Design) -> bool:
     return len(design.columns) == 1 if design.sample.timeline else len(design.predictors) == 1
-
-
-def _has_two_values(x: Floats) -> bool:
-    return bool(((x == x.min()) | (x == x.max())).all())
 
 
 def _title(design: Design, name: str) -> str:

@@ -70,7 +70,7 @@ class Filling:
         curves = [each for each in factors if each.function in _CURVES and each.inner and not each.inner.function]
         if curves:
             forms = [*(each for each in factors if not each.function), *curves]
-            features = np.array([self._frame.evaluate(each).numbers.high[self._rows] for each in forms])
+            features = np.array([self._frame.values_and_levels(each)[0][self._rows] for each in forms])
             return Column(plain.values, features, "matching")
         is_plain = not any(each.function for each in factors)
         has_many = len(np.unique(plain.values[~np.isnan(plain.values)])) > FEW_VALUES

@@ -10,6 +10,7 @@ from xlregress.analyses.support import unsupported
 from xlregress.data.sample import Sample
 from xlregress.design.back_transform import back_transform
 from xlregress.design.building import TooManyColumns, build_design, model_of
+from xlregress.design.formula import Model
 from xlregress.design.matrix import Design
 from xlregress.estimators import estimator_named
 from xlregress.estimators.base import AnyEstimator
@@ -24,34 +25,40 @@ from xlregress.support.arrays import Floats, Mask
 from xlregress.support.errors import InputError
 
 
-def design_for(
-    estimator: AnyEstimator, sample: Sample, options: Options, text: str | None = None, within: Mask | None = None
-) -> Design:
-    model = model_of(sample, options, text)
+def prepared(
+    estimator: AnyEstimator, sample: Sample, model: Model, options: Options, within: Mask | None = None
+) -> tuple[AnyEstimator, Design]:
+    """The estimator in the form that the model needs, and its design."""
     if not model.constant and "constant_zero" in estimator.declines:
         raise InputError(f'--estimator {options.estimator} needs its constant. Leave out the "- 1".')
-    sample = sample if model.response.function else estimator.coded(sample)
-    return build_design(sample, model, options, within, estimator.absorbs)
+    design = build_design(coded(estimator, sample, model), model, options, within, estimator.absorbs)
+    return with_curves(estimator, design), design
 
 
-def workable_design(
+def coded(estimator: AnyEstimator, sample: Sample, model: Model) -> Sample:
+    """A function of Y, such as a comparison, takes Y as it was read."""
+    return sample if model.response.function else estimator.coded(sample)
+
+
+def prepared_within_limits(
     estimator: AnyEstimator, sample: Sample, options: Options, within: Mask | None
 ) -> tuple[AnyEstimator, Design]:
     """Least squares with more dummies than the limits allow becomes fixed effects, which has the same slopes."""
+    model = model_of(sample, options)
     try:
-        return estimator, design_for(estimator, sample, options, within=within)
+        return prepared(estimator, sample, model, options, within)
     except TooManyColumns:
         kind = estimator_named("fixed-effects")
         if type(estimator) is estimator_named("ols") and not unsupported(kind).keys() & options.settings():
             with suppress(InputError):
-                if (design := design_for(kind(), sample, options, within=within)).absorbed:
-                    return kind(), design
+                absorbing, design = prepared(kind(), sample, model, options, within)
+                if design.absorbed:
+                    return absorbing, design
         raise
 
 
 class Fitted:
     def __init__(self, estimator: AnyEstimator, design: Design, checks_rows: bool = True) -> None:
-        estimator = with_curves(estimator, design)
         if checks_rows and estimator.needs_rows_for_each_term:
             design.check_enough_rows()
         self.estimator, self.design = estimator, design

@@ -7,7 +7,7 @@ import numpy as np
 
 from xlregress.analyses.fitted import Fitted
 from xlregress.analyses.recursion import Recursion, on_the_scale_of_y
-from xlregress.analyses.runs import Runs
+from xlregress.analyses.runs import Runs, with_exposures
 from xlregress.data.block import Block
 from xlregress.data.ranges.new_rows import own_rows, read_new_rows
 from xlregress.data.sample import Sample
@@ -31,7 +31,7 @@ class Forecasts(NamedTuple):
 
 def forecasts_asked_for(fitted: Fitted, new_rows: Sequence[Block]) -> Forecasts | None:
     design, options = fitted.design, fitted.design.options
-    if bool(new_rows) + options.predict_blanks + bool(options.predict_rows) > 1:
+    if sum(map(bool, (new_rows, options.predict_blanks, options.predict_rows))) > 1:
         raise InputError("Give either --predict, --predict-rows or --predict-blanks, and only one of them.")
     if options.predict_rows:
         rows = design.sample.select_rows("predict_rows", options.predict_rows)
@@ -63,10 +63,8 @@ def _forecast_blanks(fitted: Fitted) -> Forecasts:
 
 def _forecast(fitted: Fitted, sample: Sample, frame: Frame, rows: Mask, repeats: int | None) -> Forecasts:
     design, response = fitted.design, fitted.design.model.response
-    new = design.new_rows(sample, frame, rows)._replace(repeats=repeats)
-    roles = new.roles
-    if "exposure" in roles:
-        new = new._replace(roles={**roles, "exposure": np.where(roles["exposure"] > 0, roles["exposure"], 1.0)})
+    new = design.new_rows(sample, frame, rows)
+    roles, new = new.roles, new._replace(roles=with_exposures(new.roles), repeats=repeats)
     columns = on_the_scale_of_y(fitted.fit.predict(new), frame, response, rows)
     notes, has_memory = role_notes(design, roles, columns), isinstance(fitted.fit, SerialErrors)
     if has_memory or (sample.timeline and "probabilities" not in columns and np.isnan(columns["predicted"]).any()):

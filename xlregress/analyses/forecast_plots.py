@@ -56,7 +56,7 @@ def forecast_plots(
 
 def known_values(design: Design) -> Floats:
     """What is forecast, in every row of the table that has it and is not excluded."""
-    values = design.frame.evaluate(explained(design.model.response)).numbers.high
+    values, _ = design.frame.values_and_levels(explained(design.model.response))
     return np.where(not_excluded(design.sample, ~np.isnan(values)), values, np.nan)
 
 

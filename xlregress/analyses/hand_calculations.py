@@ -38,5 +38,12 @@ def hand_calculations(design: Design, fit: Fit) -> HandCalculations | None:
         ("Slope", slope, "Sxy / Sxx"),
         ("Intercept", float(fit.coefficients[0]), "(Σy − Slope × Σx) / n"),
         ("r", math.copysign(fit.multiple_r, slope), "Sxy / √(Sxx × Syy)"),
+        ("SSE", fit.ss_residual, "Syy − Slope × Sxy"),
     ]
+    if not fit.exact and not fit.robust_errors:
+        steps += [
+            ("s", fit.standard_error, "√(SSE / (n − 2))"),
+            ("s(Slope)", float(fit.standard_errors[1]), "s / √Sxx"),
+            ("t", float(fit.t_stats[1]), "Slope / s(Slope)"),
+        ]
     return HandCalculations(columns, totals, steps)

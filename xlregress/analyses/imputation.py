@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from xlregress.analyses.filling import Filling
-from xlregress.analyses.fitted import Fitted
+from xlregress.analyses.fitted import Fitted, coded
 from xlregress.data.sample import Sample
 from xlregress.design.building import model_of, usable_rows
 from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.estimators import remarks
 from xlregress.estimators.base import AnyEstimator, Estimator
+from xlregress.estimators.robust_errors import robust_notes
 from xlregress.estimators.section import Columns, Section
+from xlregress.estimators.sizes import Subjects
 from xlregress.options import Options, flag
 from xlregress.stats.basis import Basis
 from xlregress.stats.fit import Inference
@@ -38,7 +40,7 @@ _RATIOS = {"odds_ratio": "Odds Ratio", "rate_ratio": "Rate Ratio"}
 
 
 def imputing(
-    estimator: AnyEstimator, sample: Sample, options: Options, held_out: Mask | None
+    estimator: AnyEstimator, sample: Sample, options: Options, within: Mask | None
 ) -> tuple["Imputed", Sample]:
     """The estimator that pools, and the first completed sample, from which its design is to be built."""
     if not issubclass(estimator.fit_type, Inference):
@@ -52,8 +54,8 @@ def imputing(
         raise InputError("--lags has no effect with --impute, unless the errors are Newey-West's. Leave it out.")
     assert options.impute
     model = model_of(sample, options)
-    sample = sample if model.response.function else estimator.coded(sample)
-    within = np.ones(len(sample.rows), bool) if held_out is None else ~held_out
+    sample = coded(estimator, sample, model)
+    within = np.ones(len(sample.rows), bool) if within is None else within
     bounded = [role for role, kind in (("y", GlmFit), ("x", NonlinearFit)) if issubclass(estimator.fit_type, kind)]
     filling = Filling(sample, model, within, bounded, options.impute, options.seed)
     return Imputed(estimator, filling), filling.completed(0)
@@ -110,6 +112,9 @@ class Imputed(Estimator[PooledFit]):
     def term_columns(self, design: Design, fit: PooledFit) -> Ints:
         return self.inner.term_columns(design, fit.example)
 
+    def slope_subjects(self, design: Design, fit: PooledFit) -> Subjects | None:
+        return self.inner.slope_subjects(design, fit.example)
+
     def equation(self, design: Design, fit: PooledFit) -> str | None:
         if isinstance(fit.example, GlmFit):  # on the scale of its link
             return self.inner.equation(design, fit)
@@ -119,33 +124,30 @@ class Imputed(Estimator[PooledFit]):
         return self.inner.score(design, expected)
 
     def notes(self, design: Design, fit: PooledFit) -> list[str]:
-        notes = [*remarks.design_notes(design), *remarks.robust_notes(design)]
-        if len(outcomes := design.sample.y.outcomes) == 2:
-            notes.insert(0, f"The event is {design.y_name} = {outcomes[1]}, against {outcomes[0]}.")
+        notes = [*remarks.event_notes(design), *remarks.design_notes(design), *robust_notes(design)]
         if dropped := [name for name, is_dropped in zip(self.term_names(design, fit), fit.dropped) if is_dropped]:
             notes.append(f"Dropped as determined by the other terms, and shown as 0: {listed(dropped)}.")
         notes.append(
             "Imputation assumes that whether a value is missing depends only on the values that are there. "
-            f"The draws repeat with --seed {design.options.seed}."
+            f"The draws repeat with the same seed, {design.options.seed} (--seed {design.options.seed})."
         )
         if any(len(term) > 1 for term in design.model.terms):
             notes.append("The values are drawn without the model's interactions, which pulls those towards 0.")
         if (lost := float(np.fmax.reduce(fit.missing_information))) > fit.imputations / 100:
+            enough = 10 * int(np.ceil(10 * lost))
             notes.append(
                 f"Up to {lost:.0%} of the information on a coefficient is missing. For results that change little "
-                f"with the seed, use about --impute {10 * int(np.ceil(10 * lost))}."
+                f"with the seed, use about {enough} imputations (--impute {enough})."
             )
         return notes
 
     def reading(self, design: Design, fit: PooledFit) -> list[str]:
         missing, noun = [each[design.used] for each in self.filling.missing], design.sample.noun
-        columns = self.term_columns(design, fit).tolist()
-        slopes = remarks.linear_slopes(design, fit, columns) if _is_line(design, fit) else []
         return [
             f"In {int(any_of(missing).sum()):,} of the {counted(fit.observations, noun)}, "
             f"{counted(int(np.sum(missing)), 'missing value')} had to be filled in. That was done {fit.imputations} "
             "times, and the fits were pooled, so the errors include the doubt about those values.",
-            *remarks.findings(design, fit, columns, remarks.wald_overall(fit, columns), slopes),
+            *self.findings(design, fit),
             remarks.NO_CAUSE,
         ]
 

@@ -8,8 +8,7 @@ from typing import Any
 from xlregress.analyses import forecast
 from xlregress.analyses.ahead import Ahead
 from xlregress.analyses.calibration import calibration
-from xlregress.analyses.curves_asked_for import with_curves
-from xlregress.analyses.fitted import Fitted, workable_design
+from xlregress.analyses.fitted import Fitted, prepared_within_limits
 from xlregress.analyses.groups import Groups
 from xlregress.analyses.holdout import Holdout
 from xlregress.analyses.selection import Selection
@@ -37,14 +36,12 @@ class Analysis:
         self, estimator: AnyEstimator, sample: Sample, options: Options, new_rows: Sequence[Block] = ()
     ) -> None:
         self._held_out = sample.select_rows("holdout", options.holdout) if options.holdout else None
+        within = None if self._held_out is None else ~self._held_out
         if options.impute:
             from xlregress.analyses.imputation import imputing
 
-            estimator, sample = imputing(estimator, sample, options, self._held_out)
-        estimator, design = workable_design(
-            estimator, sample, options, None if self._held_out is None else ~self._held_out
-        )
-        estimator = with_curves(estimator, design)
+            estimator, sample = imputing(estimator, sample, options, within)
+        estimator, design = prepared_within_limits(estimator, sample, options, within)
         self.estimator, self.options = estimator, options
         self.selection = None
         if options.select or options.max_vif is not None or options.max_correlation is not None:

@@ -1,6 +1,7 @@
 """Runs of periods in which Y is unknown, laid out as [run, period] behind the known periods that their lags reach."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,7 +24,7 @@ class _Strips(Frame):
     width: int = 1
 
     def lagged(self, factor: Factor, steps: int) -> Floats:
-        values = self.evaluate(factor).numbers.high.reshape(-1, self.width)
+        values = self.values_and_levels(factor)[0].reshape(-1, self.width)
         lagged = np.full(values.shape, np.nan)
         lagged[:, steps:] = values[:, :-steps]
         return lagged.ravel()
@@ -96,9 +97,12 @@ class Runs:
         frame, rows = self.frame(steps, y)
         size = int(np.count_nonzero(rows))
         roles = {role: _repeated(values[:, steps], size) for role, values in self.roles.items()}
-        if "exposure" in roles:
-            roles["exposure"] = np.where(roles["exposure"] > 0, roles["exposure"], 1.0)
-        return Window(frame, rows, NewRows(self.design.evaluate(frame, rows), size, roles))
+        return Window(frame, rows, NewRows(self.design.evaluate(frame, rows), size, with_exposures(roles)))
+
+
+def with_exposures(roles: Mapping[str, Floats]) -> dict[str, Floats]:
+    """A row that has none is forecast for one unit."""
+    return {role: np.where(values > 0, values, 1.0) if role == "exposure" else values for role, values in roles.items()}
 
 
 def _repeated(values: Floats, size: int) -> Floats:
@@ -117,6 +121,6 @@ def reach_of(design: Design) -> int:
         rows = timeline.rows_at(timeline.groups[[row]], periods)
         variables = [replace(each, values=taken(each.values, rows)) for each in design.frame.variables]
         frame = _Strips(variables, Timeline(periods), np.ones(reach + 1, bool), design.frame, width=reach + 1)
-        return not any(np.isnan(frame.evaluate(factor).numbers.high[-1]) for factor in factors)
+        return not any(np.isnan(frame.values_and_levels(factor)[0][-1]) for factor in factors)
 
     return bisect_left(range(int(timeline.periods[row] - np.nanmin(timeline.periods))), True, key=is_enough)

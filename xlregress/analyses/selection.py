@@ -74,8 +74,10 @@ class Selection:
             raise InputError("Backward selection needs more rows than terms. Use --select forward.")
         self._record("start", "", chosen, (None, None))
         seen = {chosen}
-        while (move := self._next_move(chosen, pool, method)) and chosen ^ {move[0]} not in seen:
+        while move := self._next_move(chosen, pool, method):
             term, test = move
+            if chosen ^ {term} in seen:
+                break
             seen.add(chosen := chosen ^ {term})
             self._record("add" if term in chosen else "remove", self._names[term], chosen, test)
         return chosen
@@ -93,7 +95,9 @@ class Selection:
         if idle := [term for term in leaving if outcomes[term].size == current.size]:
             return idle[-1], test(idle[-1])
         if self.criterion == "p":
-            statistics, p_values = ({term: test(term)[at] for term in outcomes} for at in (0, 1))
+            statistics, p_values = {}, {}
+            for term in outcomes:
+                statistics[term], p_values[term] = test(term)
             if weak := [term for term in leaving if p_values[term] > options.p_remove]:
                 return (term := max(weak, key=p_values.__getitem__)), test(term)
             if strong := [term for term in entering if p_values[term] < options.p_enter]:

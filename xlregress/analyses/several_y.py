@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xlregress.analyses.fitted import Fitted
+from xlregress.analyses.fitted import Fitted, prepared
 from xlregress.analyses.what_was_read import what_was_read
 from xlregress.analyses.y_together import ordinary_fits
 from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sample import Sample, find_name
-from xlregress.data.variable import Variable
-from xlregress.design.building import build_design, model_of
+from xlregress.design.building import model_of
 from xlregress.design.formula import Model, Names, parse_model
 from xlregress.estimators.base import AnyEstimator
 from xlregress.estimators.section import plain, to_records
@@ -46,9 +45,10 @@ class SeveralY:
                 self.fits.append(OneY(y.name, found.model, found.terms, list(usual_notes)))
                 continue
             try:
-                fitted = _fit(estimator, sample, y, model, options)
+                alone = replace(sample, variables={**sample.variables, "y": [y]})
+                fitted = Fitted(*prepared(estimator, alone, model, options))
             except InputError as error:
-                self.fits.append(OneY(y.name, {}, [], [f"There is no fit. {error}".strip()]))
+                self.fits.append(OneY(y.name, {}, [], [f"There is no fit. {error}"]))
                 continue
             used |= fitted.design.used
             self.fits.append(_summarised(y.name, fitted))
@@ -94,13 +94,6 @@ def _model(sample: Sample, options: Options) -> Model:
 
     names = Names(place, lambda name: of_x.is_name(name) or name_key(name) in y, lambda: range(1, len(x) + 1))
     return model_of(sample, options, parse_model(options.model, names).text([sample.y.name, *x]))
-
-
-def _fit(estimator: AnyEstimator, sample: Sample, y: Variable, model: Model, options: Options) -> Fitted:
-    alone = replace(sample, variables={**sample.variables, "y": [y]})
-    if not model.constant and "constant_zero" in estimator.declines:
-        raise InputError(f'--estimator {options.estimator} needs its constant. Leave out the "- 1".')
-    return Fitted(estimator, build_design(alone if model.response.function else estimator.coded(alone), model, options))
 
 
 def _summarised(name: str, fitted: Fitted) -> OneY:

@@ -3,7 +3,7 @@
 import math
 
 from xlregress.design.matrix import Design
-from xlregress.estimators.remarks import lone_columns
+from xlregress.estimators.claims import lone_columns
 from xlregress.estimators.section import Columns, from_records
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.phrases import listed

@@ -75,7 +75,7 @@ def _response(frame: Frame, y: Variable, response: Factor) -> Floats:
     """NaN where a value is missing, and throughout if it is no number or is undefined in some row."""
     frame = replace(frame, variables=[y, *frame.variables[1:]])
     try:
-        numbers, levels = frame.evaluate(response)
+        values, levels = frame.values_and_levels(response)
     except InputError:
         return np.full(len(frame), np.nan)
-    return np.full(len(frame), np.nan) if levels else numbers.high
+    return np.full(len(frame), np.nan) if levels else values

@@ -55,6 +55,10 @@ def gather(
     """A role whose value is None is absent."""
     given = {role: value for role, value in roles.items() if value is not None}
     new_rows = given.pop("predict", None)
+    if sheet is not None and not is_file(data):
+        raise InputError("--sheet needs data that are a workbook. Leave it out.")
+    if encoding is not None and not is_file(data) and not is_file(new_rows):
+        raise InputError("--encoding needs data that are a file. Leave it out.")
     if options.row_order:
         given.pop("time", None)
     if needs_y and ("y" not in given or ("x" not in given and not (data is None and options.model))):
@@ -131,6 +135,8 @@ def _typed_rows(text: str) -> Values:
     named = [_typed_pairs(line) for line in lines if "=" in line]
     if len(named) == len(lines) and all(row.keys() == named[0].keys() for row in named):
         return {name: [row[name] for row in named] for name in named[0]}
+    if all(map(read_numeral, re.split(r"[,;\s]+", text.strip()))):
+        raise InputError(f'Name the X of each number in --predict {quote(text)}, as in --predict "a=1, b=2".')
     if len(lines) > 1:
         raise InputError('To repeat --predict, type one row each time, with the same names, such as "a=1, b=2".')
     return None

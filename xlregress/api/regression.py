@@ -11,7 +11,7 @@ from xlregress.analyses.forecast import Forecasts, forecast_new_rows
 from xlregress.analyses.run import Analysis
 from xlregress.api.data_arguments import Data, Inputs, Values, new_row_blocks
 from xlregress.api.frames import as_frame
-from xlregress.api.plain_arrays import plain_fit
+from xlregress.api.plain_arrays import PlainFit, plain_fit
 from xlregress.api.result import Result
 from xlregress.api.settings import arguments
 from xlregress.api.several_y import EachY, has_several_y
@@ -80,7 +80,7 @@ class Regression(Result):
     """
 
     tool, own_frames = "fit", _TABLES
-    _plain_fit: LeastSquares | None = None
+    _plain: PlainFit | None = None
 
     def __init__(self, inputs: Inputs, options: Options) -> None:
         super().__init__(inputs, options)
@@ -88,10 +88,10 @@ class Regression(Result):
         self.analysis: Analysis = Analysis(self.estimator, self.sample, options, new_rows)
 
     @classmethod
-    def of_plain(cls, fit: LeastSquares) -> "Regression":
+    def of_plain(cls, fit: PlainFit) -> "Regression":
         """Its arrays are read as a table only when more is asked for than this fit's own statistics."""
         result = cls.__new__(cls)
-        result._plain_fit = fit
+        result._plain = fit
         return result
 
     @property
@@ -210,14 +210,13 @@ class Regression(Result):
         return [*super().__dir__(), *(str(each.attrname) for of in _TABLES for each in fit.declared(of).values())]
 
     def __getattr__(self, name: str) -> Any:
-        if fit := self._plain_fit:
+        if self._plain:
+            fit, columns = self._plain
             if name in _PLAIN_STATISTICS:
                 value = getattr(fit, name)
                 return value.copy() if isinstance(value, np.ndarray) else math.nan if value is None else value
-            x = np.column_stack([column.high for column in fit.x])
-            vars(self).update(
-                vars(Regression(*arguments(None, None, None, {"y": fit.y.high, "x": x}))), _plain_fit=None
-            )
+            whole = Regression(*arguments(None, None, None, {"y": columns[0], "x": columns[1:].T}))
+            vars(self).update(vars(whole), _plain=None)
             return getattr(self, name)
         if "analysis" in vars(self) and (found := self.analysis.fit.by_attribute().get(name)):
             return self._of_model(found.key) if found.of == "model" else self._array(found.of, found.key)
@@ -262,7 +261,7 @@ def regress(
 
     With several Y, the result is that of `each_y`.
     """
-    if data is None and not settings and (fit := plain_fit(y, x)):
+    if data is None and sheet is None and encoding is None and not settings and (fit := plain_fit(y, x)):
         return Regression.of_plain(fit)
     if isinstance(y, str) and "~" in y:
         if data is None:  # as in R, the data may come second

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from xlregress.data.sources.book import Book
 
 _ONLY_XLSX = "A report can be added only to an .xlsx or .xlsm workbook. Use -o alone for a new one."
+IS_THE_INPUT = "{} is the input, and would be lost. Choose another name, or use --new-sheet NAME --in-place."
 
 
 class Destination(NamedTuple):
@@ -83,9 +84,7 @@ def check_is_no_input(target: Path, inputs: Inputs) -> None:
     if inputs.new_rows_origin.is_at(target):
         raise InputError(f"{target} holds the rows of --predict, and would be lost. Choose another name.")
     if inputs.book and inputs.book.came_from(target):
-        raise InputError(
-            f"{target} is the input, and would be lost. Choose another name, or use --new-sheet NAME --in-place."
-        )
+        raise InputError(IS_THE_INPUT.format(target))
 
 
 def _write(workbook: Workbook, target: Path, expected: bytes | None = None) -> None:

@@ -14,7 +14,7 @@ from xlregress.api.result import Result
 from xlregress.api.settings import arguments
 from xlregress.api.several_y import EachY, has_several_y
 from xlregress.options import Options
-from xlregress.report import tools as others
+from xlregress.report.tools import comparison_report, curves_report, description_report, each_x_report
 from xlregress.sheet.address import Area
 from xlregress.sheet.layout import Placement, Report
 from xlregress.support.errors import InputError
@@ -28,14 +28,11 @@ class Description(Result):
     def __init__(self, inputs: Inputs, options: Options) -> None:
         super().__init__(inputs, options)
         self.analysis: Summary = Summary(self.sample, options)
-        self.names, self.covariance, self.correlation = (
-            self.analysis.names,
-            self.analysis.covariance,
-            self.analysis.correlation,
-        )
+        self.names = self.analysis.names
+        self.covariance, self.correlation = self.analysis.covariance, self.analysis.correlation
 
     def report(self, placement: Placement | None = None) -> Report:
-        return others.description_report(self.analysis, placement)
+        return description_report(self.analysis, placement)
 
 
 class Curves(Result):
@@ -49,7 +46,7 @@ class Curves(Result):
         self.curves = {curve.name: curve for curve in self.analysis.curves}
 
     def report(self, placement: Placement | None = None) -> Report:
-        return others.curves_report(self.analysis, placement)
+        return curves_report(self.analysis, placement)
 
 
 class Comparison(Result):
@@ -72,7 +69,7 @@ class Comparison(Result):
         return super().to_frame(table)
 
     def report(self, placement: Placement | None = None) -> Report:
-        return others.comparison_report(self.analysis, placement)
+        return comparison_report(self.analysis, placement)
 
 
 class ComparedFits(Comparison):
@@ -100,7 +97,7 @@ class EachX(Result):
         self.analysis: SimpleRegressions = SimpleRegressions(self.estimator, self.sample, options)
 
     def report(self, placement: Placement | None = None) -> Report:
-        return others.each_x_report(self.analysis, placement)
+        return each_x_report(self.analysis, placement)
 
 
 TOOLS: dict[str, type[Result]] = {

@@ -59,17 +59,22 @@ def deliver(
     force: bool,
     **given: Any,
 ) -> None:
-    from xlregress.api.saving import check_destination
-    from xlregress.support.safe_files import check_target
+    from xlregress.api.saving import IS_THE_INPUT, check_destination
+    from xlregress.support.safe_files import Origin, check_target
 
-    writes = bool(output or in_place) or new_sheet is not None or output_range is not None
+    adds = new_sheet is not None or output_range is not None
+    writes = bool(output or in_place) or adds
     kind = _TEXT_KINDS.get(output.suffix.lower()) if output else None
-    if kind and (new_sheet is not None or output_range is not None):
+    if kind and adds:
         raise xlregress.InputError("--new-sheet and --output-range need a workbook. End the name of -o in .xlsx.")
     if given.get("live") and not writes:
         raise xlregress.InputError("--live makes formulas, which need a workbook. Add -o report.xlsx.")
     if writes:
         check_destination(output, new_sheet, output_range, bool(in_place))
+    if output and output.suffix.lower() in (".doc", ".docx", ".pdf"):
+        raise xlregress.InputError("End the name of -o in .html, which Word opens and a browser prints, or in .xlsx.")
+    if output and not adds and source != "-" and Origin.of(source).is_at(output):
+        raise xlregress.InputError(IS_THE_INPUT.format(output))
     if output:
         check_target(output, force)
     if source == "-" and sys.stdin is None:
@@ -94,6 +99,8 @@ def deliver(
         say(f"Note: {note}")
     if writes:
         say(f"Wrote {output or source}")
+    if given.get("what_if") and not writes:
+        say("The what-if block is made only in a workbook. Give -o report.xlsx to get it.")
     has_charts = writes and kind in (None, "html")
     if not has_charts and any(given[name] for name in given if name.endswith("_plots") or name == "all"):
         say("Charts are drawn only in a workbook or a page. Give -o report.xlsx or -o report.html to get them.")

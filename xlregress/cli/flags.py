@@ -12,6 +12,7 @@ from xlregress.options import GROUPS, OPTIONS, is_for
 from xlregress.options.declaring import Option, declared_in, flag_of
 from xlregress.options.roles import ROLES, Role
 from xlregress.support.errors import InputError
+from xlregress.support.phrases import quote
 
 _ESTIMATOR_HELP = f"{OPTIONS['estimator'].help} One of {', '.join(ESTIMATORS)}."
 _DESTINATION = "Destination (by default, the terminal)"
@@ -34,6 +35,8 @@ class Flag(click.Option):
 class AnalysisCommand(click.Command):
     """`tools` are those that it can run. An estimator's own flags are added once it is named, as that loads numpy."""
 
+    allow_extra_args = True  # so that the refusal can be our own
+
     def __init__(self, name: str, tools: Sequence[str], **settings: Any) -> None:
         names = [each for each in (*ROLES, *OPTIONS) if any(is_for(tool, each) for tool in tools)]
         flags = [*_roles(ROLES[each] for each in names if each in ROLES), *_own_flags(name)]
@@ -54,10 +57,16 @@ class AnalysisCommand(click.Command):
         named = [name for flag, name in pairwise(words) if flag == "--estimator"]
         self.params = [*self._general, *_estimator_flags(named)]
         try:
-            return super().parse_args(ctx, list(args))
+            extra = super().parse_args(ctx, list(args))
         except click.NoSuchOption:  # it may be another estimator's, and then the refusal says whose
             self.params = [*self._general, *_estimator_flags(ESTIMATORS)]
-            return super().parse_args(ctx, list(args))
+            extra = super().parse_args(ctx, list(args))
+        if extra and not ctx.resilient_parsing:
+            raise InputError(
+                f"{quote(extra[0])} follows no option. Give each X its own -x, and put quotes around a name or a "
+                "model that has spaces."
+            )
+        return extra
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         order = [*GROUPS, _DESTINATION, "Other"]

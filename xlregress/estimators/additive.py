@@ -12,20 +12,20 @@ from xlregress.design.matrix import Design
 from xlregress.design.smooth_terms import smooth_terms
 from xlregress.estimators import curve_remarks, remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
-from xlregress.estimators.binary import Binary
 from xlregress.estimators.claims import claims
-from xlregress.estimators.generalized import Generalized
-from xlregress.estimators.log_linear import rate_subject
+from xlregress.estimators.generalized import Generalized, offset_text
 from xlregress.estimators.ols.estimator import Ols
+from xlregress.estimators.plots import residuals_against_predicted
 from xlregress.estimators.section import Columns, Plot, Section, Trace, from_records
-from xlregress.estimators.slopes import Slopes
+from xlregress.estimators.sizes import Subjects
+from xlregress.estimators.unusual_rows import row_sentences
 from xlregress.stats.additive import IndexFit, NormalAdditiveFit
 from xlregress.stats.additive_glm import GeneralizedAdditiveFit
 from xlregress.stats.additive_index import MOST_KNOTS
-from xlregress.stats.binomial import BinomialFit, LogitFit
+from xlregress.stats.binomial import BinomialFit
 from xlregress.stats.fit import Limits
 from xlregress.stats.linear_index import Link
-from xlregress.stats.log_linear import LogLinearFit, PoissonFit
+from xlregress.stats.log_linear import PoissonFit
 from xlregress.support.arrays import Floats, Ints
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import amount, listed, p_phrase
@@ -34,7 +34,7 @@ A = TypeVar("A", bound=IndexFit)
 NEARLY_STRAIGHT = 1.3  # effective df
 
 
-class Curves:
+class SmoothTerms:
     """An index's curves as a table, as plots and in words. The `link` gives them the scale of the `subject`."""
 
     def __init__(self, design: Design, fit: IndexFit, subject: str, link: Link | None = None) -> None:
@@ -135,20 +135,17 @@ class WithCurves(Estimator[A]):
         return notes
 
     def sections(self, design: Design, fit: A) -> list[Section]:
-        return [Curves(design, fit, self.subject(design)).section("smooths", "SMOOTH TERMS")]
+        return [SmoothTerms(design, fit, self.subject(design)).section("smooths", "SMOOTH TERMS")]
 
     def term_sentences(self, design: Design, fit: A) -> list[str]:
         made = claims(design, fit, fit.columns.tolist())
         names, p_values = [each.name for each in made], np.array([each.p_value for each in made])
         return [
-            *Curves(design, fit, self.subject(design)).sentences(),
+            *SmoothTerms(design, fit, self.subject(design)).sentences(),
             *self.slope_sentences(design, fit),
             *remarks.significance(names, p_values, fit.significance_level),
-            *remarks.row_sentences(design, fit),
+            *row_sentences(design, fit),
         ]
-
-    def slope_sentences(self, design: Design, fit: A) -> list[str]:
-        return remarks.linear_slopes(design, fit, fit.columns.tolist())
 
 
 @dataclass(frozen=True)
@@ -167,7 +164,7 @@ class Additive(WithCurves[NormalAdditiveFit]):
         return [curve_remarks.accounts_for(design, fit), *self.term_sentences(design, fit), remarks.NO_CAUSE]
 
     def plots(self, design: Design, fit: NormalAdditiveFit) -> list[Plot]:
-        return [*Curves(design, fit, design.y_name).plots(fit.residuals), curve_remarks.residual_plot(design, fit)]
+        return [*SmoothTerms(design, fit, design.y_name).plots(fit.residuals), residuals_against_predicted(fit)]
 
 
 @dataclass(frozen=True)
@@ -194,19 +191,14 @@ class GeneralizedAdditive(WithCurves[GeneralizedAdditiveFit]):
         return GeneralizedAdditiveFit(self.straight.estimate(design), smooths)
 
     def subject(self, design: Design) -> str:
-        if isinstance(self.straight, Binary):
-            return f"P({self.straight.outcome(design)})"
-        exposure = design.sample.optional("exposure")
-        return f"{design.y_name} per unit of {exposure.name}" if exposure else design.y_name
+        return self.straight.expected_name(design)
 
     def equation(self, design: Design, fit: GeneralizedAdditiveFit) -> str:
-        offset = f" + ln({exposure.name})" if (exposure := design.sample.optional("exposure")) else ""
-        return self.sum_of_terms(self.straight.index_name.format(self.straight.outcome(design)), design, fit) + offset
+        left = self.straight.index_name.format(self.straight.outcome(design))
+        return self.sum_of_terms(left, design, fit) + offset_text(design)
 
     def notes(self, design: Design, fit: GeneralizedAdditiveFit) -> list[str]:
-        outcomes = design.sample.y.outcomes
-        event = [f"The event is {self.straight.outcome(design)}, against {outcomes[0]}."] if outcomes else []
-        notes = [*event, *super().notes(design, fit)]
+        notes = [*remarks.event_notes(design), *super().notes(design, fit)]
         if fit.is_certain.mean() > 0.02:
             notes.append(
                 f"The fit is all but certain of Y in {design.name_rows(fit.is_certain.nonzero()[0])}. The curves' "
@@ -231,22 +223,16 @@ class GeneralizedAdditive(WithCurves[GeneralizedAdditiveFit]):
             sentences.append("The rows vary more than independent trials would, so the p-values are too small.")
         return [*sentences, remarks.NO_CAUSE]
 
-    def slope_sentences(self, design: Design, fit: GeneralizedAdditiveFit) -> list[str]:
-        if isinstance(self.straight, Binary) and isinstance(fit.rows, LogitFit):
-            subject = self.straight.odds(design)
-        elif isinstance(fit.rows, LogLinearFit):
-            subject = rate_subject(self.subject(design))
-        else:
-            return []
-        return Slopes(design, fit, fit.columns.tolist(), subject).significant()
+    def slope_subjects(self, design: Design, fit: GeneralizedAdditiveFit) -> Subjects | None:
+        return self.straight.slope_subjects(design, fit.rows)
 
     def plots(self, design: Design, fit: GeneralizedAdditiveFit) -> list[Plot]:
         exposure = design.of_role("exposure")
         residuals = fit.residuals / (1.0 if exposure is None else exposure) if len(design.x) == 1 else None
-        curves = Curves(design, fit, self.subject(design)).plots(residuals)
+        curves = SmoothTerms(design, fit, self.subject(design)).plots(residuals)
         if isinstance(fit.rows, BinomialFit):
             return [*curves, *self.straight.plots(design.keeping([]), fit.rows)]  # with no X it draws no curve
-        return [*curves, curve_remarks.residual_plot(design, fit, "deviance_residual")]
+        return [*curves, residuals_against_predicted(fit, "deviance_residual")]
 
     def score(self, design: Design, expected: Floats) -> dict[str, float]:
         return self.straight.score(design, expected)

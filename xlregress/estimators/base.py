@@ -12,6 +12,9 @@ from xlregress.design.equation import equation
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.section import Columns, Plot, Section
+from xlregress.estimators.sizes import Subjects, subject_of
+from xlregress.estimators.slopes import Slopes
+from xlregress.estimators.unusual_rows import unusual_rows
 from xlregress.options.roles import Role
 from xlregress.sheet.values import CellError
 from xlregress.stats.fit import Coefficients, Fit, Unfittable
@@ -99,6 +102,21 @@ class Estimator(ABC, Generic[F]):
     def reading(self, design: Design, fit: F) -> list[str]:
         """The result in plain sentences, which claim no cause and do not take "not significant" for "no effect"."""
 
+    def slope_subjects(self, design: Design, fit: F) -> Subjects | None:
+        """What the sentences on the slopes are about; None if the coefficients have no reading of their own."""
+        return subject_of(design)
+
+    def slope_sentences(self, design: Design, fit: Any) -> list[str]:
+        """On the significant slopes of a fit that has tests."""
+        subjects = self.slope_subjects(design, fit)
+        return Slopes(design, fit, self.term_columns(design, fit).tolist(), subjects).significant() if subjects else []
+
+    def findings(self, design: Design, fit: Any) -> list[str]:
+        """The slopes and which terms are significant, unless Wald's test of them all finds nothing."""
+        columns = self.term_columns(design, fit).tolist()
+        overall = remarks.wald_overall(fit, columns)
+        return remarks.findings(design, fit, columns, overall, self.slope_sentences(design, fit))
+
     def sections(self, design: Design, fit: F) -> list[Section]:
         return []
 
@@ -107,7 +125,7 @@ class Estimator(ABC, Generic[F]):
         return {}
 
     def unusual_rows(self, design: Design, fit: F) -> Columns:
-        return remarks.unusual_rows(design, fit)
+        return unusual_rows(design, fit)
 
     def plots(self, design: Design, fit: F) -> list[Plot]:
         return []

@@ -13,8 +13,7 @@ from xlregress.estimators.generalized import Generalized, glm_data, is_no_count,
 from xlregress.estimators.marginal_effects import ProbabilitySlopes, marginal_effects
 from xlregress.estimators.outcomes import outcomes_of, with_outcomes
 from xlregress.estimators.section import Columns, Plot, Section, Trace
-from xlregress.estimators.sizes import Subject
-from xlregress.estimators.slopes import Slopes
+from xlregress.estimators.sizes import Subject, odds_of
 from xlregress.options.declaring import option, text
 from xlregress.options.roles import Role
 from xlregress.stats import families
@@ -36,6 +35,7 @@ _DIAGONAL = np.array([0.0, 1.0])
 class Binary(Generalized[BinomialFit]):
     roles = (Role("trials", "Trials", "The number of trials in each row, where Y counts the events among them."),)
     y_holds = "either"
+    fit_type: ClassVar[type[BinomialFit]]
     family: ClassVar[families.Family]
 
     event: str | None = option(None, text("LEVEL"), "Event", "The value of Y whose probability is fitted.")
@@ -62,16 +62,17 @@ class Binary(Generalized[BinomialFit]):
         else:
             refuse_values(design, "trials", is_no_count(trials) | (trials == 0), "trials must be whole and above 0.")
             refuse_values(design, "y", is_no_count(y) | (y > trials), "Y must count the events among the row's trials.")
-        return (LogitFit if self.fit_type is LogitFit else BinomialFit)(glm_data(design), self.family)
+        return self.fit_type(glm_data(design), self.family)
 
     def outcome(self, design: Design) -> str:
         outcomes = design.sample.y.outcomes
         return f"{design.y_name} = {outcomes[1]}" if outcomes else design.y_name
 
+    def expected_name(self, design: Design) -> str:
+        return f"P({self.outcome(design)})"
+
     def notes(self, design: Design, fit: BinomialFit) -> list[str]:
-        notes = super().notes(design, fit)
-        if outcomes := design.sample.y.outcomes:
-            notes.insert(0, f"The event is {self.outcome(design)}, against {outcomes[0]}.")
+        notes = [*remarks.event_notes(design), *super().notes(design, fit)]
         if fit.df_regression and (rarer := fit.outcomes.sum(axis=1).min()) < FEWEST_EVENTS_PER_TERM * fit.df_regression:
             notes.append(f"The rarer outcome has only {rarer:g} cases, so the errors and p-values are rough.")
         return notes
@@ -79,7 +80,7 @@ class Binary(Generalized[BinomialFit]):
     def reading(self, design: Design, fit: BinomialFit) -> list[str]:
         totals = fit.outcomes.sum(axis=1)
         sentences = [f"{self.outcome(design)} in {totals[1] / totals.sum():.1%} of {totals.sum():,.6g} cases."]
-        sentences += self.reading_with(design, fit, self._slope_sentences(design, fit))
+        sentences += self.findings(design, fit)
         if fit.df_regression:
             sentences.append(
                 f"Guessing the likelier outcome by the model is right in {fit.accuracy:.1%} of these cases, against "
@@ -119,8 +120,14 @@ class Binary(Generalized[BinomialFit]):
         ]
         return [
             *self.curve_plots(design, fit, f"Probability of {self.outcome(design)}"),
-            Plot(f"ROC Curve (AUC {fit.auc:.2f})", "False Positive Rate", "True Positive Rate", ranking, False, True),
-            Plot("Calibration", "Predicted Probability", "Observed Share", agreement, False, True),
+            Plot(
+                f"ROC Curve (AUC {fit.auc:.2f})",
+                "False Positive Rate",
+                "True Positive Rate",
+                ranking,
+                is_of_shares=True,
+            ),
+            Plot("Calibration", "Predicted Probability", "Observed Share", agreement, is_of_shares=True),
         ]
 
     def score(self, design: Design, expected: Floats) -> dict[str, float]:
@@ -133,16 +140,6 @@ class Binary(Generalized[BinomialFit]):
     def simulate(self, index: Floats, random: np.random.RandomState) -> Floats:
         return (random.uniform(size=len(index)) < self.family.link.mean(index)).astype(float)
 
-    def odds(self, design: Design) -> Subject:
-        return Subject(f"The odds of {self.outcome(design)} are", f"the chance of {self.outcome(design)}", log_unit=1.0)
-
-    def _slope_sentences(self, design: Design, fit: BinomialFit) -> list[str]:
-        columns, odds = self.term_columns(design, fit).tolist(), self.odds(design)
-        if isinstance(fit, LogitFit):
-            return Slopes(design, fit, columns, odds).significant()
-        chance = Subject(f"{capitalised(odds.name)} is on average", odds.name, unit=" percentage points")
-        return ProbabilitySlopes(design, fit, columns, chance).significant()
-
 
 @dataclass(frozen=True)
 class Logit(Binary):
@@ -151,6 +148,9 @@ class Logit(Binary):
     family = families.Logistic()
     index_name = "log-odds({})"
 
+    def slope_subjects(self, design: Design, fit: BinomialFit) -> Subject:
+        return odds_of(self.outcome(design))
+
 
 @dataclass(frozen=True)
 class Probit(Binary):
@@ -158,6 +158,14 @@ class Probit(Binary):
     fit_type = BinomialFit
     family = families.Normit()
     index_name = "probit({})"
+
+    def slope_subjects(self, design: Design, fit: BinomialFit) -> None:
+        return None
+
+    def slope_sentences(self, design: Design, fit: BinomialFit) -> list[str]:
+        name = odds_of(self.outcome(design)).name
+        chance = Subject(f"{capitalised(name)} is on average", name, unit=" percentage points")
+        return ProbabilitySlopes(design, fit, self.term_columns(design, fit).tolist(), chance).significant()
 
 
 def _not_two(sample: Sample, outcomes: dict[str, int]) -> InputError:

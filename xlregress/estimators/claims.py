@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.design.formula import Factor, Term
+from xlregress.design.formula import Factor, Term, variable
 from xlregress.design.matrix import Design
 from xlregress.estimators.robust_errors import in_one_cluster
 from xlregress.stats.basis import Basis
 from xlregress.stats.distributions import f_p_value
 from xlregress.stats.fit import Inference
 from xlregress.stats.hypothesis_tests import joint_test
+from xlregress.support.arrays import Floats
 
 
 class Claim(NamedTuple):
@@ -25,7 +26,8 @@ class Claim(NamedTuple):
 def claims(design: Design, fit: Inference, columns: Sequence[int]) -> list[Claim]:
     """`columns` has the X column of each coefficient, or -1.
 
-    A term below a higher power or an interaction makes no claim, since its test depends on where 0 lies.
+    A term below a higher power or an interaction makes no claim, since its test depends on where 0 lies. Nor does
+    an X beside a function of it.
     """
     untestable = {design.columns[at].term for at in in_one_cluster(design)} | set(tangled_terms(design, fit))
     places: dict[Term, list[int]] = defaultdict(list)
@@ -34,16 +36,19 @@ def claims(design: Design, fit: Inference, columns: Sequence[int]) -> list[Claim
             places[design.columns[at].term].append(place)
     sharing: dict[int, list[Term]] = defaultdict(list)
     for term in places:
-        for variable in {each.variable for each in term if each.variable and not each.uses("lag")}:
-            sharing[variable].append(term)
+        for source in {each.variable for each in term if each.variable and not each.uses("lag")}:
+            sharing[source].append(term)
     tested: list[tuple[str, list[int], Factor | None]] = []
     lower: set[Term] = set()
-    for variable, terms in sharing.items():
-        if below := {term for term in terms if any(_is_below(term, other) for other in terms)}:
+    for source, terms in sharing.items():
+        below = {term for term in terms if any(_is_below(term, other) for other in terms)}
+        if has_several_forms(design, source):
+            below.add((variable(source),))
+        if below:
             lower |= below
             together = [place for term in terms for place in places[term]]
-            factor = next(base_and_power(each)[0] for each in terms[0] if each.variable == variable)
-            tested.append((f"{design.frame.names[variable]} (all its terms together)", together, factor))
+            factor = next(base_and_power(each)[0] for each in terms[0] if each.variable == source)
+            tested.append((f"{design.frame.names[source]} (all its terms together)", together, factor))
     tested += [(design.term_name(term), own, None) for term, own in places.items() if term not in lower]
     return [
         Claim(name, _p_value(design, fit, own, {columns[place] for place in own}), own, factor)
@@ -69,6 +74,18 @@ def lone_columns(design: Design) -> list[bool]:
     uses = Counter(at for factor in design.model.factors[1:] for at in set(factor.current_variables))
     terms = (column.term for column in design.columns)
     return [len(term) == 1 and all(uses[at] <= 1 for at in term[0].variables) for term in terms]
+
+
+def has_several_forms(design: Design, place: int) -> bool:
+    """Whether a number stands in several functions of its own row, as in a + ln(a). Powers count as one."""
+    forms = {base_and_power(each)[0] for each in design.model.factors[1:] if place in each.variables}
+    is_alone = all(each.variables == [place] for each in forms)
+    is_number = not design.frame.variables[place].levels and forms.isdisjoint(design.levels)
+    return len(forms) > 1 and is_alone and is_number and not any(each.uses("lag", "diff", "s") for each in forms)
+
+
+def has_two_values(x: Floats) -> bool:
+    return bool(((x == x.min()) | (x == x.max())).all())
 
 
 def tangled_terms(design: Design, fit: Inference) -> list[Term]:

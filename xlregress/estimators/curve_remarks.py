@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from xlregress.design.matrix import Design
-from xlregress.estimators.generalized import CURVE_POINTS
+from xlregress.estimators.plots import CURVE_POINTS
 from xlregress.estimators.section import Plot, Trace
 from xlregress.stats.curve_fit import CurveFit
 from xlregress.stats.exact.double_double import DoubleDouble
@@ -59,12 +59,6 @@ def slice_sentences(design: Design, fit: CurveFit, grids: Mapping[int, Floats]) 
         curve = fit.predict(along(design, at, grid))
         shape = course(grid, curve["predicted"], curve["standard_error"], design.columns[at].has_dates)
         yield f"As {design.names[at]} grows{others}, {design.y_name} {shape}."
-
-
-def residual_plot(design: Design, fit: Fit, key: str = "residual") -> Plot:
-    rows = Trace("Rows", fit.value("rows", "predicted"), fit.value("rows", key))
-    kind = key.replace("_", " ").title()
-    return Plot(f"{kind}s against Predicted", f"Predicted {design.y_name}", kind, [rows])
 
 
 def accounts_for(design: Design, fit: CurveFit) -> str:

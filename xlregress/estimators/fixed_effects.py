@@ -8,8 +8,9 @@ from xlregress.design.equation import linear_text
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
-from xlregress.estimators.robust_errors import FEWEST_CLUSTERS, sandwich_of
-from xlregress.estimators.section import Columns, Plot, Section, Trace
+from xlregress.estimators.plots import residuals_against_predicted
+from xlregress.estimators.robust_errors import FEWEST_CLUSTERS, robust_notes, sandwich_of
+from xlregress.estimators.section import Columns, Plot, Section
 from xlregress.stats.fixed_effects import FixedEffectsFit
 from xlregress.support.arrays import Ints
 from xlregress.support.errors import InputError
@@ -53,11 +54,11 @@ class FixedEffects(Estimator[FixedEffectsFit]):
             )
         if dropped := [term for term, is_dropped in zip(self.term_names(design, fit), fit.dropped) if is_dropped]:
             notes.append(f"Dropped and shown as 0, as {name} and the other X determine it: {listed(dropped)}.")
-        return [*notes, *remarks.robust_notes(design), *super().notes(design, fit)]
+        return [*notes, *robust_notes(design), *super().notes(design, fit)]
 
     def reading(self, design: Design, fit: FixedEffectsFit) -> list[str]:
         columns, name, noun = fit.term_columns.tolist(), design.names[fit.absorbed], design.sample.noun
-        slopes = remarks.linear_slopes(design, fit, columns)
+        slopes = self.slope_sentences(design, fit)
         sentences = [
             f"The slopes compare {noun}s of the same {name}. Among such {noun}s the X account for "
             f"{share(fit.within_r_square)} of the variation of {design.y_name}.",
@@ -81,5 +82,4 @@ class FixedEffects(Estimator[FixedEffectsFit]):
         return [Section("fixed_effects", "LEVELS OF THE GROUPS", columns)]
 
     def plots(self, design: Design, fit: FixedEffectsFit) -> list[Plot]:
-        residuals = [Trace("Rows", fit.predicted, fit.residuals)]
-        return [Plot("Residuals against Predicted", f"Predicted {design.y_name}", "Residual", residuals)]
+        return [residuals_against_predicted(fit)]

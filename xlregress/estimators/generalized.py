@@ -9,14 +9,16 @@ from xlregress.design.equation import equation
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
-from xlregress.estimators.robust_errors import sandwich_of
+from xlregress.estimators.missed_curve import missed_curve
+from xlregress.estimators.plots import CURVE_POINTS
+from xlregress.estimators.robust_errors import robust_notes, sandwich_of
 from xlregress.estimators.section import Plot, Trace
 from xlregress.stats.glm import GlmData, GlmFit
 from xlregress.support.arrays import Floats, Mask
 from xlregress.support.errors import InputError
 
 G = TypeVar("G", bound=GlmFit)
-CURVE_POINTS = 80
+LEAST_INFORMATION = 1e-12  # a row that the fit is certain of has none
 
 
 def glm_data(design: Design) -> GlmData:
@@ -36,22 +38,33 @@ def is_no_count(values: Floats) -> Mask:
     return (values < 0) | (np.abs(values - values.round()) > 1e-9)
 
 
+def offset_text(design: Design) -> str:
+    return f" + ln({exposure.name})" if (exposure := design.sample.optional("exposure")) else ""
+
+
 @dataclass(frozen=True)
 class Generalized(Estimator[G]):
     index_name: ClassVar[str]  # the left side of the equation, with {} for Y
 
     def equation(self, design: Design, fit: G) -> str:
-        offset = f" + ln({exposure.name})" if (exposure := design.sample.optional("exposure")) else ""
-        return equation(self.index_name.format(self.outcome(design)), design, fit, EQUATION_DIGITS) + offset
+        return equation(self.index_name.format(self.outcome(design)), design, fit, EQUATION_DIGITS) + offset_text(
+            design
+        )
 
     def outcome(self, design: Design) -> str:
         return design.y_name
 
-    def notes(self, design: Design, fit: G) -> list[str]:
-        return [*super().notes(design, fit), *remarks.robust_notes(design), *remarks.dropped_notes(design, fit.basis)]
+    def expected_name(self, design: Design) -> str:
+        """What the fit gives for a row."""
+        exposure = design.sample.optional("exposure")
+        return f"{design.y_name} per unit of {exposure.name}" if exposure else design.y_name
 
-    def reading_with(self, design: Design, fit: G, slopes: list[str]) -> list[str]:
-        return remarks.likelihood_reading(design, fit, slopes, self.term_columns(design, fit).tolist())
+    def notes(self, design: Design, fit: G) -> list[str]:
+        return [*super().notes(design, fit), *robust_notes(design), *remarks.dropped_notes(design, fit.basis)]
+
+    def findings(self, design: Design, fit: G) -> list[str]:
+        slopes, columns = self.slope_sentences(design, fit), self.term_columns(design, fit).tolist()
+        return [*remarks.likelihood_reading(design, fit, slopes, columns), *_missed_curve(design, fit)]
 
     def curve_plots(self, design: Design, fit: G, y_title: str) -> list[Plot]:
         """The data with the fitted curve, where there is one X of numbers."""
@@ -68,3 +81,9 @@ class Generalized(Estimator[G]):
             Trace(f"{fit.confidence:g}% limits", *band, "dashes"),
         ]
         return [Plot(f"{y_title} by {variable.name}", variable.name, y_title, traces, variable.dates)]
+
+
+def _missed_curve(design: Design, fit: GlmFit) -> list[str]:
+    information = np.maximum(fit.weights * fit.family.information(fit.fitted_index), LEAST_INFORMATION)
+    index = fit.effects @ fit.basis.vectors  # without any offset
+    return missed_curve(design, index + fit.pearson_residuals / np.sqrt(information), information)

@@ -12,11 +12,12 @@ from xlregress.data.sample import Sample, find_name
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.base import Estimator
-from xlregress.estimators.generalized import CURVE_POINTS, glm_data
+from xlregress.estimators.generalized import glm_data
 from xlregress.estimators.outcomes import outcomes_of, with_outcomes
+from xlregress.estimators.plots import CURVE_POINTS
+from xlregress.estimators.robust_errors import robust_notes
 from xlregress.estimators.section import Columns, Plot, Section, Trace
-from xlregress.estimators.sizes import Subject
-from xlregress.estimators.slopes import Slopes
+from xlregress.estimators.sizes import Subject, odds_of
 from xlregress.options.declaring import option, texts
 from xlregress.stats.levels import LevelsFit, MultinomialFit, OrderedFit
 from xlregress.stats.scoring import probability_errors
@@ -83,13 +84,11 @@ class Levels(Estimator[LevelsFit]):
         return None
 
     def notes(self, design: Design, fit: LevelsFit) -> list[str]:
-        return [*super().notes(design, fit), *remarks.robust_notes(design), *remarks.dropped_notes(design, fit.basis)]
+        return [*super().notes(design, fit), *robust_notes(design), *remarks.dropped_notes(design, fit.basis)]
 
-    def reading_with(self, design: Design, fit: LevelsFit, subjects: Subject | list[Subject]) -> list[str]:
-        columns = fit.term_columns.tolist()
-        slopes = Slopes(design, fit, columns, subjects).significant()
+    def reading(self, design: Design, fit: LevelsFit) -> list[str]:
         return [
-            *remarks.likelihood_reading(design, fit, slopes, columns),
+            *remarks.likelihood_reading(design, fit, self.slope_sentences(design, fit), fit.term_columns.tolist()),
             f"The likeliest level is the right one in {fit.accuracy:.1%} of these cases, against "
             f"{fit.totals.max() / fit.totals.sum():.1%} for always guessing the commonest.",
             remarks.NO_CAUSE,
@@ -136,12 +135,9 @@ class MultinomialLogit(Levels):
         base = f"The coefficients are for the log-odds of each level of {design.y_name} against {_present(fit)[0]}."
         return [base, *super().notes(design, fit)]
 
-    def reading(self, design: Design, fit: LevelsFit) -> list[str]:
-        odds = (
-            f"{design.y_name} = {each} against {_present(fit)[0]}" for each in self.term_labels(design, fit)["level"]
-        )
-        subjects = [Subject(f"The odds of {each} are", f"the chance of {each}", log_unit=1.0) for each in odds]
-        return self.reading_with(design, fit, subjects)
+    def slope_subjects(self, design: Design, fit: LevelsFit) -> list[Subject]:
+        base = _present(fit)[0]
+        return [odds_of(f"{design.y_name} = {each} against {base}") for each in self.term_labels(design, fit)["level"]]
 
 
 @dataclass(frozen=True)
@@ -168,10 +164,8 @@ class OrderedLogit(Levels):
         order = f"From the lowest, the levels of {design.y_name} are {listed(_present(fit), most=MOST_LEVELS)}."
         return [f"{order} A term such as a|b is the cut between two of them.", *super().notes(design, fit)]
 
-    def reading(self, design: Design, fit: LevelsFit) -> list[str]:
-        return self.reading_with(
-            design, fit, Subject(f"The odds of a higher {design.y_name} are", design.y_name, log_unit=1.0)
-        )
+    def slope_subjects(self, design: Design, fit: LevelsFit) -> Subject:
+        return Subject(f"The odds of a higher {design.y_name} are", design.y_name, log_unit=1.0)
 
 
 def _present(fit: LevelsFit) -> list[str]:

@@ -8,7 +8,7 @@ from numpy.polynomial import Polynomial
 
 from xlregress.design.matrix import Design
 from xlregress.estimators.claims import lone_columns
-from xlregress.estimators.generalized import CURVE_POINTS
+from xlregress.estimators.plots import CURVE_POINTS
 from xlregress.estimators.section import Columns, Plot, Section, Trace
 from xlregress.estimators.sizes import subject_of
 from xlregress.estimators.slopes import Slopes
@@ -41,6 +41,15 @@ def beside_least_squares(design: Design, fit: Coefficients) -> Section:
     }
     labels = {"coefficient": "This Fit", "least_squares_error": "Its Standard Error"}
     return Section("least_squares", "BESIDE LEAST SQUARES", columns, labels)
+
+
+def for_comparison(design: Design, plain: LeastSquares) -> Section:
+    columns: Columns = {
+        "name": design.coefficient_names,
+        "coefficient": plain.coefficients,
+        "standard_error": plain.standard_errors,
+    }
+    return Section("least_squares", "LEAST SQUARES, FOR COMPARISON", columns)
 
 
 def line_plot(design: Design, fits: Mapping[str, Fit], marked: Mapping[str, Mask] | None = None) -> Plot:

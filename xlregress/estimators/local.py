@@ -8,7 +8,9 @@ import numpy as np
 from xlregress.design.matrix import Design
 from xlregress.estimators import curve_remarks, remarks
 from xlregress.estimators.base import Estimator
+from xlregress.estimators.plots import residuals_against_predicted
 from xlregress.estimators.section import Plot
+from xlregress.estimators.unusual_rows import row_sentences
 from xlregress.options.declaring import number, option, whole
 from xlregress.stats.basis import Basis
 from xlregress.stats.least_squares import LeastSquares
@@ -83,7 +85,7 @@ class Local(Estimator[LocalFit]):
             curve_remarks.accounts_for(design, fit),
             *curve_remarks.slice_sentences(design, fit, grids),
             *_against_a_line(design, fit),
-            *remarks.row_sentences(design, fit),
+            *row_sentences(design, fit),
             "The limits allow for chance, but not for flattened bends. Beyond the data the curve says little.",
             remarks.NO_CAUSE,
         ]
@@ -91,7 +93,7 @@ class Local(Estimator[LocalFit]):
     def plots(self, design: Design, fit: LocalFit) -> list[Plot]:
         grids = enumerate(map(curve_remarks.grid_over, design.x_values))
         curves = [curve_remarks.slice_plot(design, fit, at, grid) for at, grid in grids]
-        return [*curves, curve_remarks.residual_plot(design, fit)]
+        return [*curves, residuals_against_predicted(fit)]
 
 
 def _left_out_error(line: LeastSquares) -> float:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from xlregress.design.matrix import Design
 from xlregress.design.smooth_terms import smooth_terms
 from xlregress.estimators import curve_remarks, remarks
-from xlregress.estimators.additive import Curves, WithCurves
+from xlregress.estimators.additive import SmoothTerms, WithCurves
+from xlregress.estimators.plots import residuals_against_predicted
 from xlregress.estimators.section import Plot, Section
 from xlregress.estimators.sizes import Subject
 from xlregress.estimators.slopes import Slopes
+from xlregress.estimators.unusual_rows import it_or_them, outlier_phrase
 from xlregress.stats.families import LOG
 from xlregress.stats.location_scale import LocationScaleFit
 from xlregress.support.phrases import amount
@@ -28,8 +30,8 @@ class LocationScale(WithCurves[LocationScaleFit]):
     def reading(self, design: Design, fit: LocationScaleFit) -> list[str]:
         if len(wild := fit.is_wild.nonzero()[0]):
             return [
-                f"{remarks.outlier_phrase(design, wild)}, and distorts both the mean and the spread. No estimate here "
-                f"is a finding until you correct or exclude {remarks.it_or_them(wild)}."
+                f"{outlier_phrase(design, wild)}, and distorts both the mean and the spread. No estimate here "
+                f"is a finding until you correct or exclude {it_or_them(wild)}."
             ]
         columns, sds = fit.columns.tolist(), fit.predicted_sd
         return [
@@ -51,14 +53,14 @@ class LocationScale(WithCurves[LocationScaleFit]):
         ]
 
     def plots(self, design: Design, fit: LocationScaleFit) -> list[Plot]:
-        means, spreads = Curves(design, fit, design.y_name).plots(fit.residuals), self._spread(design, fit).plots()
+        means, spreads = SmoothTerms(design, fit, design.y_name).plots(fit.residuals), self._spread(design, fit).plots()
         curves = [plot for pair in zip(means, spreads) for plot in pair]
         if not curves and len(design.x) == 1 and not design.levels:
             curves = [curve_remarks.slice_plot(design, fit, 0, curve_remarks.grid_over(design.x_values[0]))]
         return [
             *curves,
-            *(curve_remarks.residual_plot(design, fit, key) for key in ("residual", "studentized_residual")),
+            *(residuals_against_predicted(fit, key) for key in ("residual", "studentized_residual")),
         ]
 
-    def _spread(self, design: Design, fit: LocationScaleFit) -> Curves:
-        return Curves(design, fit.spread, f"SD({design.y_name})", LOG)
+    def _spread(self, design: Design, fit: LocationScaleFit) -> SmoothTerms:
+        return SmoothTerms(design, fit.spread, f"SD({design.y_name})", LOG)

@@ -8,18 +8,14 @@ import numpy as np
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.generalized import Generalized, glm_data, is_no_count, refuse_values
-from xlregress.estimators.section import Plot, Trace
+from xlregress.estimators.plots import agreement_plot, residuals_against_predicted
+from xlregress.estimators.section import Plot
 from xlregress.estimators.sizes import Subject
-from xlregress.estimators.slopes import Slopes
 from xlregress.options.roles import Role
 from xlregress.stats import families
 from xlregress.stats.log_linear import GammaFit, LogLinearFit, NegativeBinomialFit, PoissonFit
 from xlregress.support.arrays import Floats
 from xlregress.support.phrases import amount
-
-
-def rate_subject(name: str) -> Subject:
-    return Subject(f"{name} is on average", name, log_unit=1.0)
 
 
 @dataclass(frozen=True)
@@ -39,27 +35,19 @@ class LogLinear(Generalized[LogLinearFit]):
             refuse_values(design, "exposure", exposure <= 0, "an exposure must be above 0. Leave such rows out.")
         return self.fit_type(glm_data(design), self.family)
 
+    def slope_subjects(self, design: Design, fit: LogLinearFit) -> Subject:
+        name = self.expected_name(design)
+        return Subject(f"{name} is on average", name, log_unit=1.0)
+
     def reading(self, design: Design, fit: LogLinearFit) -> list[str]:
-        columns = self.term_columns(design, fit).tolist()
-        slopes = Slopes(design, fit, columns, rate_subject(self._rate(design))).significant()
-        return [*self.reading_with(design, fit, slopes), *self.cautions(fit), remarks.NO_CAUSE]
+        return [*self.findings(design, fit), *self.cautions(fit), remarks.NO_CAUSE]
 
     def cautions(self, fit: LogLinearFit) -> list[str]:
         return []
 
     def plots(self, design: Design, fit: LogLinearFit) -> list[Plot]:
-        ends = np.array([fit.predicted.min(), fit.predicted.max()])
-        agreement = [Trace("Rows", fit.predicted, fit.observed), Trace("Equal", ends, ends, "dashes")]
-        residuals = [Trace("Rows", fit.predicted, fit.deviance_residuals), Trace("Zero", ends, 0 * ends, "dashes")]
-        return [
-            *self.curve_plots(design, fit, self._rate(design)),
-            Plot("Actual against Predicted", f"Predicted {design.y_name}", design.y_name, agreement),
-            Plot("Residuals against Predicted", f"Predicted {design.y_name}", "Deviance Residual", residuals),
-        ]
-
-    def _rate(self, design: Design) -> str:
-        exposure = design.sample.optional("exposure")
-        return f"{design.y_name} per unit of {exposure.name}" if exposure else design.y_name
+        curves = self.curve_plots(design, fit, self.expected_name(design))
+        return [*curves, agreement_plot(design, fit), residuals_against_predicted(fit, "deviance_residual")]
 
 
 @dataclass(frozen=True)

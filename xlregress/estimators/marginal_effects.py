@@ -20,9 +20,7 @@ from xlregress.support.errors import InputError
 MOST_EFFECTS = 60
 
 
-class _Change(NamedTuple):
-    name: str
-    words: str
+class _Contrast(NamedTuple):
     low: Mapping[Factor, Floats]
     high: Mapping[Factor, Floats]
     width: Floats | float = 1.0
@@ -31,9 +29,9 @@ class _Change(NamedTuple):
 def marginal_effects(design: Design, fit: GlmFit) -> Columns:
     """A slope for a number, and a difference from the base for a level, a comparison or a variable of 0 and 1."""
     records = []
-    for change in islice(_changes(design), MOST_EFFECTS):
+    for name, words, contrast in islice(_contrasts(design), MOST_EFFECTS):
         with suppress(InputError):  # as for the root of 0
-            records.append({"name": change.name, "change": change.words, **_effect(design, fit, change)})
+            records.append({"name": name, "change": words, **_effect(design, fit, contrast)})
     return from_records(records) or {key: [] for key in ("name", "change", "effect", "p_value")}
 
 
@@ -54,8 +52,15 @@ class ProbabilitySlopes(Slopes):
         else:
             low, high = _just_around(fixed.get(factor, values), values[design.used])
             width = (high - low)[design.used] / change.step
+        return self._in_points(_Contrast(fixed | {factor: low}, fixed | {factor: high}, width))
+
+    def compare(self, term: int, factor: Factor, start: float, end: float) -> tuple[float, float]:
+        size = len(self.design.frame)
+        return self._in_points(_Contrast({factor: np.full(size, start)}, {factor: np.full(size, end)}))
+
+    def _in_points(self, contrast: _Contrast) -> tuple[float, float]:
         try:
-            found = _effect(design, self.fit, _Change("", "", fixed | {factor: low}, fixed | {factor: high}, width))
+            found = _effect(self.design, self.fit, contrast)
         except InputError:  # as for the root of 0
             return np.nan, np.nan
         return 100 * found["effect"], 100 * found["standard_error"]
@@ -69,7 +74,8 @@ def _parts(design: Design, factor: Factor) -> Iterator[Factor]:
         yield from (part for each in factor.arguments for part in _parts(design, each))
 
 
-def _changes(design: Design) -> Iterator[_Change]:
+def _contrasts(design: Design) -> Iterator[tuple[str, str, _Contrast]]:
+    """Each with the name of what changes, and words for the change."""
     frame, ones = design.frame, np.ones(len(design.frame))
     parts = dict.fromkeys(part for factor in design.model.factors[1:] for part in _parts(design, factor))
     for part in sorted((each for each in parts if each.variables), key=lambda each: min(each.variables)):
@@ -78,17 +84,20 @@ def _changes(design: Design) -> Iterator[_Change]:
         if part in design.levels:
             base, *others = design.levels[part]
             for code in others:
-                yield _Change(name, f"{levels[code]} against {levels[base]}", {part: base * ones}, {part: code * ones})
+                yield (
+                    name,
+                    f"{levels[code]} against {levels[base]}",
+                    _Contrast({part: base * ones}, {part: code * ones}),
+                )
         elif ((used == 0) | (used == 1)).all():
-            yield _Change(
-                name, "true against false" if part.function else "1 against 0", {part: 0 * ones}, {part: ones}
-            )
+            words = "true against false" if part.function else "1 against 0"
+            yield name, words, _Contrast({part: 0 * ones}, {part: ones})
         elif part != variable(0) or 0 in design.predictors:
             # The comparisons keep their values, or a row at a threshold would have an endless slope.
             jumps = (each for each in parts if each.function and part.variable in each.variables)
             held = {each: frame.values_and_levels(each)[0] for each in jumps}
             low, high = _just_around(values, used)
-            yield _Change(name, "per unit", held | {part: low}, held | {part: high}, (high - low)[design.used])
+            yield name, "per unit", _Contrast(held | {part: low}, held | {part: high}, (high - low)[design.used])
 
 
 def _just_around(values: Floats, used: Floats) -> tuple[Floats, Floats]:
@@ -96,12 +105,12 @@ def _just_around(values: Floats, used: Floats) -> tuple[Floats, Floats]:
     return values - step, values + step
 
 
-def _effect(design: Design, fit: GlmFit, change: _Change) -> dict[str, float]:
+def _effect(design: Design, fit: GlmFit, contrast: _Contrast) -> dict[str, float]:
     """Its error is by the delta method."""
-    shares = fit.weights / fit.weights.sum() / change.width
+    shares = fit.weights / fit.weights.sum() / contrast.width
     effect, gradient = 0.0, np.zeros(len(fit.coefficients))
     row_slopes = np.zeros(fit.observations)
-    for sign, values in ((-1, change.low), (1, change.high)):
+    for sign, values in ((-1, contrast.low), (1, contrast.high)):
         changes = {at + design.constant: x - design.x_values[at] for at, x in design.columns_with(values).items()}
         index = fit.fitted_index + sum(fit.coefficients[term] * move for term, move in changes.items())
         slopes = sign * shares * fit.link.slope(index)

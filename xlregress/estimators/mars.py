@@ -10,7 +10,9 @@ from xlregress.design.equation import linear_text
 from xlregress.design.matrix import Design
 from xlregress.estimators import curve_remarks, remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
+from xlregress.estimators.plots import residuals_against_predicted
 from xlregress.estimators.section import Columns, Plot, Section
+from xlregress.estimators.unusual_rows import row_sentences
 from xlregress.options.declaring import option, whole
 from xlregress.stats.fit import NewRows, Unfittable
 from xlregress.stats.mars import MarsFit, Size, forward_pass, is_wild, searched_y
@@ -110,7 +112,7 @@ class Mars(Estimator[MarsFit]):
             sentences.append(f"Some slopes depend on other X: {listed(pairs)}.")
         if any(hinge.side for each in fit.products for hinge in each):
             sentences.append("Each MAX(0, …) in the equation is 0 on one side of a bend, and a line on the other.")
-        return [*sentences, *remarks.row_sentences(design, fit), remarks.NO_CAUSE]
+        return [*sentences, *row_sentences(design, fit), remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: MarsFit) -> list[Section]:
         used = _used_terms(design, fit)
@@ -121,14 +123,14 @@ class Mars(Estimator[MarsFit]):
 
     def plots(self, design: Design, fit: MarsFit) -> list[Plot]:
         curves = [curve_remarks.slice_plot(design, fit, at, grid) for at, grid in _grids(design, fit).items()]
-        return [*curves, curve_remarks.residual_plot(design, fit)]
+        return [*curves, residuals_against_predicted(fit)]
 
 
 def _fits(design: Design, degree: int, limits: Sequence[int], spare: int = 0) -> list[MarsFit]:
     """One for each limit on the terms, from one forward pass."""
     y, x, confidence = design.y, design.x_values, design.options.confidence
-    weights = np.ones(len(y.high)) if design.weights is None else design.weights
-    tried = forward_pass(y.high, x, weights, degree, max(limits), spare)
+    weights = np.ones(len(design.y_values)) if design.weights is None else design.weights
+    tried = forward_pass(design.y_values, x, weights, degree, max(limits), spare)
     return [MarsFit(y, x, weights, confidence, Size(degree, most), tried) for most in limits]
 
 

@@ -10,8 +10,9 @@ from xlregress.design.curve_function import NAMED_CURVES, CurveFunction, names_i
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
-from xlregress.estimators.curve_remarks import curve_plot, residual_plot
-from xlregress.estimators.section import Columns, Plot, Trace
+from xlregress.estimators.curve_remarks import curve_plot
+from xlregress.estimators.plots import agreement_plot, residuals_against_predicted
+from xlregress.estimators.section import Columns, Plot
 from xlregress.options.declaring import as_number, option, text, texts
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.stats.nonlinear import NonlinearFit
@@ -77,11 +78,12 @@ class Nonlinear(Estimator[NonlinearFit]):
             notes.append("The given starting values led to no minimum, so others were searched for.")
         elif fit.was_searched:
             notes.append("The starting values were found by a search, which cannot prove that no curve fits better.")
-        elif better := fit.better_minimum:
-            values = ",".join(f"{name}={value:.6g}" for name, value in zip(fit.curve.parameters, better[0]))
+        elif fit.better_minimum:
+            start, deviance = fit.better_minimum
+            values = ",".join(f"{name}={value:.6g}" for name, value in zip(fit.curve.parameters, start))
             notes.append(
                 f"This is only the minimum near the starting values. The residual sum of squares falls from "
-                f"{amount(fit.deviance, 6)} to {amount(better[1], 6)} if the search starts at {values}."
+                f"{amount(fit.deviance, 6)} to {amount(deviance, 6)} if the search starts at {values}."
             )
         if fit.is_exact:
             notes.append("The curve passes through every point but for rounding, so its errors and tests say nothing.")
@@ -106,11 +108,7 @@ class Nonlinear(Estimator[NonlinearFit]):
         return [*sentences, "The limits are approximate, and least to be trusted where they are wide."]
 
     def plots(self, design: Design, fit: NonlinearFit) -> list[Plot]:
-        if len(design.x) == 1:
-            return [curve_plot(design, fit), residual_plot(design, fit)]
-        ends, y = np.array([fit.predicted.min(), fit.predicted.max()]), design.y_name
-        traces = [Trace("Rows", fit.predicted, design.y_values), Trace("Equal", ends, ends, "dashes")]
-        return [Plot("Actual against Predicted", f"Predicted {y}", y, traces), residual_plot(design, fit)]
+        return [(curve_plot if len(design.x) == 1 else agreement_plot)(design, fit), residuals_against_predicted(fit)]
 
 
 def _runs_z(design: Design, fit: NonlinearFit) -> float:

@@ -9,7 +9,10 @@ from xlregress.design.equation import linear_text
 from xlregress.design.matrix import Design
 from xlregress.estimators import curve_remarks, remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
+from xlregress.estimators.claims import has_two_values
+from xlregress.estimators.plots import residuals_against_predicted
 from xlregress.estimators.section import Columns, Plot, Section, Trace
+from xlregress.estimators.unusual_rows import row_sentences
 from xlregress.options.declaring import option, whole
 from xlregress.stats import distributions
 from xlregress.stats.exact.double_double import DoubleDouble
@@ -68,7 +71,7 @@ class ProjectionPursuit(Estimator[ProjectionPursuitFit]):
         sentences += curve_remarks.slice_sentences(design, fit, _grids(design, fit))
         for at, (name, weights) in enumerate(zip(_names(fit), fit.standardised_directions)):
             order = np.argsort(-np.abs(weights), kind="stable")
-            if _has_two_values(design.x_values[order[0]]):
+            if has_two_values(design.x_values[order[0]]):
                 sentences.append(
                     f"{name} chiefly parts the rows by {design.names[order[0]]}, so each part has a curve of its own."
                 )
@@ -81,7 +84,7 @@ class ProjectionPursuit(Estimator[ProjectionPursuitFit]):
                 f"{name} is a weighted sum of the X, which chiefly rises with {high}{falls}. "
                 f"As it grows, {design.y_name} {curve_remarks.course(grid, values, errors)}."
             )
-        return [*sentences, *remarks.row_sentences(design, fit), remarks.NO_CAUSE]
+        return [*sentences, *row_sentences(design, fit), remarks.NO_CAUSE]
 
     def sections(self, design: Design, fit: ProjectionPursuitFit) -> list[Section]:
         weights: Columns = {
@@ -111,15 +114,11 @@ class ProjectionPursuit(Estimator[ProjectionPursuitFit]):
             title = f"{design.y_name} by {name} ({fit.index.curve_edf(at):.1f} effective df)"
             plots.append(Plot(title, name, design.y_name, [rows, *curve]))
         slices = [curve_remarks.slice_plot(design, fit, at, grid) for at, grid in _grids(design, fit).items()]
-        return [*plots, *slices[:1], curve_remarks.residual_plot(design, fit), *slices[1:]]
+        return [*plots, *slices[:1], residuals_against_predicted(fit), *slices[1:]]
 
 
 def _names(fit: ProjectionPursuitFit) -> list[str]:
     return [f"Index {number + 1}" for number in range(fit.indices)]
-
-
-def _has_two_values(x: Floats) -> bool:
-    return bool(((x == x.min()) | (x == x.max())).all())
 
 
 def _grids(design: Design, fit: ProjectionPursuitFit) -> dict[int, Floats]:
@@ -127,9 +126,9 @@ def _grids(design: Design, fit: ProjectionPursuitFit) -> dict[int, Floats]:
     rows = slice(None, None, fit.observations // MOST_TRIAL_ROWS + 1)
     x, moves = [each.take(rows) for each in design.x], {}
     for at, values in enumerate(design.x_values):
-        if len(x) > 1 and not _has_two_values(values):
-            level = DoubleDouble(np.full_like(values[rows], np.median(values)))
-            levelled = NewRows([*x[:at], level, *x[at + 1 :]], len(level.high))
+        if len(x) > 1 and not has_two_values(values):
+            level = np.full_like(values[rows], np.median(values))
+            levelled = NewRows([*x[:at], DoubleDouble(level), *x[at + 1 :]], len(level))
             moves[at] = float(np.abs(fit.expected(levelled) - fit.predicted[rows]).mean())
     largest = sorted(moves, key=moves.__getitem__, reverse=True)[:MOST_X_READ]
     notable = [at for at in largest if moves[at] >= NOTABLE_WEIGHT * moves[largest[0]]]

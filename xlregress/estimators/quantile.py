@@ -7,7 +7,9 @@ import numpy as np
 from xlregress.design.matrix import Design
 from xlregress.estimators import lines, remarks
 from xlregress.estimators.base import Estimator
+from xlregress.estimators.missed_curve import missed_curve
 from xlregress.estimators.section import Plot, Section, Trace
+from xlregress.estimators.sizes import Subject, subject_of
 from xlregress.options.declaring import Takes, as_number, option
 from xlregress.stats.basis import Basis
 from xlregress.stats.quantile import QuantileFit, check_losses
@@ -77,7 +79,10 @@ class Quantile(Estimator[QuantileFit]):
                 f"It misses by {fit.pseudo_r_square:.1%} less than "
                 f"{f'one {name} for all rows' if design.constant else 'predicting 0'} would (pseudo R Square)."
             )
-        return [*sentences, *remarks.linear_findings(design, fit, f"The {name} of {{}} is"), remarks.NO_CAUSE]
+        return [*sentences, *self.findings(design, fit), *_missed_curve(design, fit), remarks.NO_CAUSE]
+
+    def slope_subjects(self, design: Design, fit: QuantileFit) -> Subject:
+        return subject_of(design, f"The {_name(self.quantile)} of {{}} is")
 
     def sections(self, design: Design, fit: QuantileFit) -> list[Section]:
         columns = {f"quantile_{each.quantile:g}": each.coefficients for each in _across(fit)}
@@ -90,7 +95,7 @@ class Quantile(Estimator[QuantileFit]):
         plots = [lines.line_plot(design, shown), *lines.partial_plots(design, fit, name)]
         quantiles, plain = np.array([each.quantile for each in fits]), lines.least_squares(design)
         for term in [term for term in range(fit.constant, len(fit.dropped)) if not fit.dropped[term]][:MOST_PLOTS]:
-            values, lower, upper = np.array([(e.coefficients[term], e.lower[term], e.upper[term]) for e in fits]).T
+            values, lower, upper = np.array([(f.coefficients[term], f.lower[term], f.upper[term]) for f in fits]).T
             traces = [
                 Trace("Coefficient", quantiles, values, "line"),
                 Trace("Least squares", quantiles, np.full(len(fits), plain.coefficients[term]), "line"),
@@ -107,6 +112,15 @@ class Quantile(Estimator[QuantileFit]):
 
 def _name(quantile: float) -> str:
     return "median" if quantile == 0.5 else f"{quantile:g} quantile"
+
+
+def _missed_curve(design: Design, fit: QuantileFit) -> list[str]:
+    """A row's score is only on which side of the line it lies, which says nothing where many are tied on the line."""
+    residuals, weights = fit.weighted_residuals, fit.basis.weights
+    if np.count_nonzero(residuals == 0) > 2 * fit.basis.rank:
+        return []
+    scores = np.where(residuals == 0, 0.0, fit.quantile - (residuals < 0)) * np.abs(residuals).mean()
+    return missed_curve(design, fit.predicted + (scores if weights is None else scores / np.sqrt(weights)), weights)
 
 
 def _across(fit: QuantileFit) -> list[QuantileFit]:

@@ -8,8 +8,10 @@ import numpy as np
 from xlregress.design.matrix import Design
 from xlregress.estimators import lines, remarks
 from xlregress.estimators.base import Estimator
+from xlregress.estimators.missed_curve import missed_curve
 from xlregress.estimators.row_names import named_rows, row_labels
 from xlregress.estimators.section import Columns, Plot, Section, Trace
+from xlregress.estimators.sizes import Subject, subject_of
 from xlregress.options.declaring import number, option
 from xlregress.stats.basis import Basis
 from xlregress.stats.m_estimation import BISQUARE, BISQUARE_TUNING, HUBER, HUBER_TUNING, Loss, MFit
@@ -70,8 +72,12 @@ class Robust(Estimator[MFit]):
                 f"Most {noun}s scatter about the line with a standard deviation of about {amount(fit.scale)}"
                 f"{'' if design.weights is None else ', for a given weight of 1'}."
             )
-        sentences += remarks.linear_findings(design, fit, "The typical {} is")
+        sentences += self.findings(design, fit)
+        sentences += missed_curve(design, fit.predicted + fit.weights * fit.residuals, design.weights)
         return [*sentences, *self._contrast(design, fit), remarks.NO_CAUSE]
+
+    def slope_subjects(self, design: Design, fit: MFit) -> Subject:
+        return subject_of(design, "The typical {} is")
 
     def sections(self, design: Design, fit: MFit) -> list[Section]:
         rows = _lightest(fit)

@@ -10,7 +10,7 @@ from xlregress.data.sample import Sample
 from xlregress.data.time.timeline import Timeline
 from xlregress.design.equation import linear_text
 from xlregress.design.matrix import Design
-from xlregress.estimators import remarks
+from xlregress.estimators import lines, remarks
 from xlregress.estimators.base import EQUATION_DIGITS, Estimator
 from xlregress.estimators.section import Columns, Plot, Section, Trace
 from xlregress.estimators.time_axis import TimeAxis
@@ -28,12 +28,12 @@ S = TypeVar("S", bound=SerialErrors)
 NEAR_RANDOM_WALK, SOUND_GARCH_ROWS = 0.95, 250
 
 
-def timeline_of(sample: Sample) -> Timeline:
+def _timeline(sample: Sample) -> Timeline:
     return sample.timeline or Timeline.of(len(sample.rows), None, None, None)
 
 
-def ordering_of(design: Design) -> Ordering:
-    timeline = timeline_of(design.sample)
+def _ordering(design: Design) -> Ordering:
+    timeline = _timeline(design.sample)
     rows = timeline.in_order(design.used)
     return Ordering((design.used.cumsum() - 1)[rows], timeline.gaps(rows))
 
@@ -42,12 +42,12 @@ def ordering_of(design: Design) -> Ordering:
 class Serial(Estimator[S]):
     def notes(self, design: Design, fit: S) -> list[str]:
         notes = [*super().notes(design, fit), *remarks.dropped_notes(design, fit.basis)]
-        if not timeline_of(design.sample).time:
+        if not _timeline(design.sample).time:
             notes.append(f"The {design.sample.noun}s are taken to be in order of time, oldest first.")
         return notes
 
     def line_reading(self, design: Design, fit: S) -> list[str]:
-        return [*remarks.linear_findings(design, fit), remarks.NO_CAUSE] if design.columns else []
+        return [*self.findings(design, fit), remarks.NO_CAUSE] if design.columns else []
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class PraisWinsten(Serial[PraisWinstenFit]):
 
     def estimate(self, design: Design) -> PraisWinstenFit:
         basis = Basis(design.y, design.x, design.constant)
-        return PraisWinstenFit(design.y, basis, ordering_of(design), design.options.confidence)
+        return PraisWinstenFit(design.y, basis, _ordering(design), design.options.confidence)
 
     def reading(self, design: Design, fit: PraisWinstenFit) -> list[str]:
         rho, error = within_error([fit.rho, fit.rho_standard_error], fit.rho_standard_error)
@@ -82,16 +82,10 @@ class PraisWinsten(Serial[PraisWinstenFit]):
         return sentences + self.line_reading(design, fit)
 
     def sections(self, design: Design, fit: PraisWinstenFit) -> list[Section]:
-        plain = LeastSquares(design.y, design.x, design.constant)
-        columns: Columns = {
-            "name": design.coefficient_names,
-            "coefficient": plain.coefficients,
-            "standard_error": plain.standard_errors,
-        }
-        return [Section("least_squares", "LEAST SQUARES, FOR COMPARISON", columns)]
+        return [lines.for_comparison(design, lines.least_squares(design))]
 
     def plots(self, design: Design, fit: PraisWinstenFit) -> list[Plot]:
-        axis = TimeAxis(design.sample, timeline_of(design.sample))
+        axis = TimeAxis(design.sample, _timeline(design.sample))
         return [
             plot
             for group, rows, places in axis.series(design.used)
@@ -118,7 +112,7 @@ class Garch(Serial[GarchFit]):
 
     def estimate(self, design: Design) -> GarchFit:
         basis = Basis(design.y, design.x, design.constant)
-        return GarchFit(design.y, basis, ordering_of(design), design.options.confidence, self.arch, self.garch)
+        return GarchFit(design.y, basis, _ordering(design), design.options.confidence, self.arch, self.garch)
 
     def term_labels(self, design: Design, fit: GarchFit) -> Columns:
         return {"name": [*design.coefficient_names, *self._variance_names]}
@@ -164,7 +158,7 @@ class Garch(Serial[GarchFit]):
         return [variance, *self.line_reading(design, fit)]
 
     def plots(self, design: Design, fit: GarchFit) -> list[Plot]:
-        axis = TimeAxis(design.sample, timeline_of(design.sample))
+        axis = TimeAxis(design.sample, _timeline(design.sample))
         return [
             axis.plot(
                 f"Volatility of {design.y_name}{group}",

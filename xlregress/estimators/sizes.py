@@ -1,6 +1,7 @@
 """An effect and its limits in words: as an amount, a percentage or a multiple."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from xlregress.design.factor import Factor
@@ -30,6 +31,9 @@ class Subject(NamedTuple):
         return bool(self.log_unit or self.unit)
 
 
+Subjects = Subject | Sequence[Subject]  # a fit of several equations has one for each term
+
+
 def subject_of(design: Design, template: str = "") -> Subject:
     """For a line in Y or in its logarithm. `template`, such as "The median of {} is", has a place for Y."""
     response = design.model.response
@@ -39,6 +43,10 @@ def subject_of(design: Design, template: str = "") -> Subject:
         return Subject(template.format(name := y.name(design.frame.names)), name, log_unit)
     subject = Subject("", spoken(design, y), log_unit)
     return subject._replace(words=f"{subject.opening} is {'typically' if log_unit else 'on average'}")
+
+
+def odds_of(event: str) -> Subject:
+    return Subject(f"The odds of {event} are", f"the chance of {event}", log_unit=1.0)
 
 
 def spoken(design: Design, factor: Factor) -> str:

@@ -1,25 +1,28 @@
 """How much Y differs with each X, in words: for a step that the data can speak for, with its limits.
 
-An X with a power or an interaction has no one slope, so its slope is given at two places, or on average.
+An X with a power or an interaction has no one slope, so its slope is given at two places, or on average. For an X in
+several functions, Y is compared at a low, a middle and a high value.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.design.factor import Factor, power
+from xlregress.design.factor import Factor, power, variable
 from xlregress.design.matrix import Design
 from xlregress.design.operations import STEPS
-from xlregress.estimators.claims import Claim, base_and_power, claims, lone_columns
-from xlregress.estimators.sizes import LOG_UNITS, Size, Subject, spoken
+from xlregress.estimators.claims import Claim, base_and_power, claims, has_several_forms, lone_columns
+from xlregress.estimators.sizes import LOG_UNITS, Size, Subject, Subjects, spoken
+from xlregress.stats.distributions import t_critical
 from xlregress.stats.fit import Coefficients, Inference
 from xlregress.stats.hypothesis_tests import joint_test
 from xlregress.support.arrays import Floats
+from xlregress.support.errors import InputError
 from xlregress.support.phrases import amount, counted
 
 MOST_SLOPES_READ, MOST_LEVELS_READ = 6, 3
@@ -51,11 +54,9 @@ class _Finding(NamedTuple):
 
 
 class Slopes:
-    """`columns` has the X column of each coefficient, or -1. A fit of several equations has a subject for each term."""
+    """`columns` has the X column of each coefficient, or -1."""
 
-    def __init__(
-        self, design: Design, fit: Coefficients, columns: Sequence[int], subjects: Subject | Sequence[Subject]
-    ) -> None:
+    def __init__(self, design: Design, fit: Coefficients, columns: Sequence[int], subjects: Subjects) -> None:
         self.design, self.fit, self.columns = design, fit, columns
         self.subjects = [subjects] * len(columns) if isinstance(subjects, Subject) else subjects
         self._terms = [term for term, at in enumerate(columns) if at >= 0 and not fit.dropped[term]]
@@ -71,17 +72,17 @@ class Slopes:
         """The clearest few, in the model's order. A level counts only if its whole category is significant."""
         fit = self._inference
         found: list[_Finding] = []
-        unread = 0
+        has_more = False
         for claim in self._significant_claims:
             clear = [term for term in claim.terms if self._is_lone[self.columns[term]] and self._is_clear(term)]
             clear.sort(key=lambda term: -abs(fit.t_stats[term]))
             found += [each for term in clear[:MOST_LEVELS_READ] for each in self._of_term(term)]
-            unread += len(clear[MOST_LEVELS_READ:])
+            has_more = has_more or len(clear) > MOST_LEVELS_READ
         found += [each for each in self._varying() if each.sentence]
         found.sort(key=lambda each: -each.clarity)
         sentences = [each.sentence for each in sorted(found[:MOST_SLOPES_READ], key=lambda each: each.term)]
-        if sentences and (unread := unread + len(found[MOST_SLOPES_READ:])):
-            sentences.append(f"These are the clearest. The table has {counted(unread, 'more significant difference')}.")
+        if sentences and (has_more or len(found) > MOST_SLOPES_READ):
+            sentences.append("The table has further significant differences.")
         return sentences
 
     def measure(self, term: int, change: Change, held: Held | None) -> tuple[float, float]:
@@ -90,6 +91,16 @@ class Slopes:
             return self._combined([term], np.array([change.step]))
         own = [each for each in self._terms_at(held) if self.subjects[each] == self.subjects[term]]
         return self._combined(own, np.array([self._weight(self.columns[each], change, held) for each in own]))
+
+    def compare(self, term: int, factor: Factor, start: float, end: float) -> tuple[float, float]:
+        """The difference between two values of a variable, and its standard error, averaged over the rows."""
+        size = len(self.design.frame)
+        before, after = (self.design.columns_with({factor: np.full(size, each)}) for each in (start, end))
+        own = [
+            each for each in self._terms if self.columns[each] in after and self.subjects[each] == self.subjects[term]
+        ]
+        moves = [np.mean(after[at] - before[at]) for at in (self.columns[each] for each in own)]
+        return self._combined(own, np.array(moves))
 
     def _terms_at(self, held: Held | None) -> list[int]:
         """Without the columns of other levels, which are 0 there. A category can have thousands."""
@@ -154,7 +165,10 @@ class Slopes:
         return bool(self._inference.p_values[term] < self.fit.significance_level)
 
     def _size(self, term: int, change: Change, held: Held | None = None) -> Size:
-        critical = self.fit.critical_value if isinstance(self.fit, Inference) else math.nan
+        fit = self.fit
+        critical = fit.critical_value if isinstance(fit, Inference) else math.nan
+        if "df" in fit.declared("terms") and self._is_lone[self.columns[term]]:  # as in a pooled fit's table
+            critical = t_critical(fit.confidence, fit.value("terms", "df")[term])
         return Size(*self.measure(term, change, held), critical, self.subjects[term])
 
     def _stated(self, size: Size, change: Change, where: str = "") -> str:
@@ -195,7 +209,11 @@ class Slopes:
         for claim in self._significant_claims:
             shared = (term for term in claim.terms if not self._is_lone[self.columns[term]])
             for subject, term in {self.subjects[term]: term for term in shared}.items():
-                if claim.factor and (subject, claim.factor) not in read:
+                if not claim.factor or not (place := claim.factor.variable):
+                    continue
+                if has_several_forms(self.design, place):
+                    yield from self._across(term, place)
+                elif (subject, claim.factor) not in read:
                     yield from self._on_average(term, claim.factor)
 
     def _dependences(self) -> dict[tuple[Subject, Factor, Factor], list[int]]:
@@ -221,6 +239,27 @@ class Slopes:
             change = self._change(factor, level, self.subjects[term])
             if (size := self._size(term, change)).is_clear:
                 yield _Finding(term, size.clarity, f"{self._stated(size, change, ', taking all rows together')}.")
+
+    def _across(self, term: int, place: int) -> Iterator[_Finding]:
+        """From the low value to the middle one, and from that to the high one."""
+        design, factor, subject = self.design, variable(place), self.subjects[term]
+        own = {at for at, column in enumerate(design.columns) if any(place in each.variables for each in column.term)}
+        if not own <= {self.columns[each] for each in self._terms}:
+            return
+        name, parts, clarity = spoken(design, factor), list[str](), 0.0
+        for start, end in pairwise(self._round_values(factor, (LOW, 0.5, HIGH))):
+            try:
+                size = Size(*self.compare(term, factor, start, end), self._inference.critical_value, subject)
+            except InputError:  # rounding has reached a pole
+                return
+            if not math.isfinite(size.effect + size.error):
+                return
+            words = f"where {name} is {self._written(factor, end)} than where it is {self._written(factor, start)}"
+            parts.append(size.against(words) + size.limits(None if parts else self.fit.confidence))
+            clarity = max(clarity, size.clarity)
+        others = ", with the other X the same" if len(design.predictors) > 1 else ""
+        if parts:
+            yield _Finding(term, clarity, f"{subject.words} {', and '.join(parts)}{others}.")
 
     def _conditional(self, terms: list[int], factor: Factor, along: Factor) -> _Finding:
         design, t_stats = self.design, np.abs(self._inference.t_stats)
@@ -267,22 +306,26 @@ class Slopes:
             return [Held(factor, code, f"if {name} is {levels[code]}") for code in design.levels[factor]]
         if _is_comparison(factor):
             return [Held(factor, 1.0, f"if {name}"), Held(factor, 0.0, f"unless {name}")]
-        values = self._values(factor)
         is_cubic = is_own and any(power(factor, 3) in term for term in design.model.terms)
-        ends = np.quantile(values, (LOW, 0.5, HIGH) if is_cubic else (LOW, HIGH), method="nearest")
+        return [
+            Held(factor, value, f"if {name} is {'near ' if is_own else ''}{self._written(factor, value)}")
+            for value in self._round_values(factor, (LOW, 0.5, HIGH) if is_cubic else (LOW, HIGH))
+        ]
+
+    def _round_values(self, factor: Factor, quantiles: Sequence[float]) -> list[float]:
+        """Near these quantiles, within the data, and in order."""
+        values = self._values(factor)
+        ends = np.quantile(values, quantiles, method="nearest")
         ends = ends if np.ptp(ends) else np.array([values.min(), values.max()])
         rounded = ends.round(1 - math.floor(math.log10(np.ptp(ends) or 1.0)))
         ends = np.where((rounded == 0) | (rounded < values.min()) | (rounded > values.max()), ends, rounded)
-        return [
-            Held(factor, end, f"if {name} is {'near ' if is_own else ''}{self._written(factor, end)}")
-            for end in np.unique(ends).tolist()
-        ]
+        return np.unique(ends).tolist()
 
     def _written(self, factor: Factor, value: float) -> str:
         """A value of an X, with enough digits to place it within the X's range."""
         values = self._values(factor)
-        if not factor.function and (variable := self.design.frame.variables[int(factor.number)]).dates:
-            return str(variable.readable(float(round(value))))
+        if not factor.function and (source := self.design.frame.variables[int(factor.number)]).dates:
+            return str(source.readable(float(round(value))))
         if values.min() >= 1500 and values.max() <= 2200 and not (values % 1).any():  # years
             return f"{value:.0f}"
         return amount(value, 3 + max(math.floor(math.log10(np.abs(values).max() / (np.ptp(values) or 1.0))), 0))
@@ -332,9 +375,8 @@ class Slopes:
     def _between_levels(self, factor: Factor, code: int) -> str:
         design = self.design
         base, levels = design.levels[factor][0], design.frame.values_and_levels(factor)[1]
-        others = (design.frame.values_and_levels(each)[1] for each in design.levels if each != factor)
         level = levels[code]
-        if level[:1].isdigit() or level.casefold() in _ANSWERS or any(level in each for each in others):
+        if level[:1].isdigit() or level.casefold() in _ANSWERS or len(design.levels) > 1:
             return f"where {spoken(design, factor)} is {level} than where it is {levels[base]}"
         return f"for {level} than for {levels[base]}"
 

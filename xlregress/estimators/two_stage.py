@@ -1,13 +1,15 @@
 """Two-stage least squares, for an X that goes with the errors."""
 
+import math
 from dataclasses import dataclass
 
 from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sample import find_name
 from xlregress.design.matrix import Design
-from xlregress.estimators import remarks
+from xlregress.estimators import lines, remarks
 from xlregress.estimators.base import Estimator
-from xlregress.estimators.robust_errors import sandwich_of
+from xlregress.estimators.plots import residuals_against_predicted
+from xlregress.estimators.robust_errors import robust_notes, sandwich_of
 from xlregress.estimators.section import Columns, Plot, Section, Trace
 from xlregress.options.declaring import option, texts
 from xlregress.options.roles import Role
@@ -80,7 +82,7 @@ class TwoStage(Estimator[TwoStageFit]):
             notes.append("R Square can be negative here, as the fit does not seek the least residuals. It is no fault.")
         if not fit.spare_instruments:
             notes.append("Sargan's test is undefined, as it needs more instruments than endogenous X.")
-        notes += [*remarks.robust_notes(design), *remarks.dropped_notes(design, fit.basis)]
+        notes += [*robust_notes(design), *remarks.dropped_notes(design, fit.basis)]
         return [*notes, *super().notes(design, fit)]
 
     def reading(self, design: Design, fit: TwoStageFit) -> list[str]:
@@ -92,8 +94,8 @@ class TwoStage(Estimator[TwoStageFit]):
                 "is needed), so no estimate here is a finding."
             )
         else:
-            sentences += remarks.linear_findings(design, fit)
-            if strength >= WEAK_F:
+            sentences += self.findings(design, fit)
+            if not math.isnan(strength):
                 sentences.append(f"The instruments predict {name} well enough (F = {amount(strength)}).")
             test = f"(Wu-Hausman, {p_phrase(fit.wu_hausman_p)})"
             if fit.wu_hausman_p < level:
@@ -118,14 +120,9 @@ class TwoStage(Estimator[TwoStageFit]):
             "partial_r_square": fit.partial_r_squares,
             **dict(zip(fit.first_stages[0]._fields, zip(*fit.first_stages))),
         }
-        plain: Columns = {
-            "name": design.coefficient_names,
-            "coefficient": fit.plain.coefficients,
-            "standard_error": fit.plain.standard_errors,
-        }
         return [
             Section("first_stages", "STRENGTH OF THE INSTRUMENTS", first_stages),
-            Section("least_squares", "LEAST SQUARES, FOR COMPARISON", plain),
+            lines.for_comparison(design, fit.plain),
         ]
 
     def plots(self, design: Design, fit: TwoStageFit) -> list[Plot]:
@@ -133,8 +130,7 @@ class TwoStage(Estimator[TwoStageFit]):
         for at, fitted in zip(fit.endogenous[:2], fit.first_stage_fitted):
             name, rows = design.names[at], Trace("Rows", fitted, design.x_values[at])
             plots.append(Plot(f"First Stage of {name}", "Predicted by the Instruments", name, [rows]))
-        residuals = [Trace("Rows", fit.predicted, fit.residuals)]
-        return [*plots, Plot("Residuals against Predicted", f"Predicted {design.y_name}", "Residual", residuals)]
+        return [*plots, residuals_against_predicted(fit)]
 
 
 def _endogenous(design: Design, fit: TwoStageFit) -> str:

@@ -13,9 +13,9 @@ import numpy as np
 
 from xlregress.design.formula import Factor
 from xlregress.design.matrix import Design
-from xlregress.estimators import remarks
-from xlregress.estimators.claims import base_and_power
+from xlregress.estimators.claims import base_and_power, has_two_values
 from xlregress.estimators.ols.fit import OlsFit
+from xlregress.estimators.unusual_rows import outliers
 from xlregress.stats import distributions
 from xlregress.stats.sandwich import NEWEY_WEST, Sandwich
 from xlregress.support.arrays import Floats, Ints
@@ -55,7 +55,7 @@ class Checks:
     def is_binary(self) -> bool:
         """Then the errors cannot be normal or of equal spread, and no test is needed to say so."""
         y = self.design.y_values
-        return len(y) > 2 and bool(((y == y.min()) | (y == y.max())).all())
+        return len(y) > 2 and has_two_values(y)
 
     @cached_property
     def outliers(self) -> Ints:
@@ -63,7 +63,7 @@ class Checks:
         fit = self.fit
         if self.is_binary or fit.exact:
             return np.zeros(0, np.int64)
-        return remarks.outliers(fit.studentized_residuals, fit.df_residual, fit.significance_level)
+        return outliers(fit.studentized_residuals, fit.df_residual, fit.significance_level)
 
     @cached_property
     def origin(self) -> Check:
@@ -99,7 +99,7 @@ class Checks:
 
     @cached_property
     def spread(self) -> Check:
-        fit, options = self.fit, self.design.options
+        fit = self.fit
         if self.is_binary:
             return self._check({})
         most_df, count = max(fit.observations / ROWS_PER_DF, 2), fit.rank * (fit.rank + 1) // 2
@@ -107,11 +107,15 @@ class Checks:
         tests = {"White" if count - 1 <= most_df else "White, on the fitted values": white.p_value}
         if fit.df_regression <= most_df and fit.rank <= 100:  # beyond that they are dummies for groups
             tests["Breusch-Pagan"] = fit.breusch_pagan_p
-        if options.order_by is not None or options.omit_middle is not None:
+        if fit.is_sorting_chosen:
             tests["Goldfeld-Quandt"] = fit.goldfeld_quandt_p
         if fit.timeline and len(fit.order.runs) == 1 and not self.independence.is_doubted:
             tests["ARCH-LM"] = fit.arch_lm_p
         return self._check(tests)
+
+    @property
+    def may_spread_unequally(self) -> bool:
+        return self.spread.is_doubted
 
     @cached_property
     def _errors(self) -> Sandwich | None:
@@ -121,7 +125,7 @@ class Checks:
             return fit.robust_errors
         if self.independence.is_doubted:
             return Sandwich(NEWEY_WEST, order=fit.order, lags=min(3 * fit.lags, fit.order.longest // 4))
-        return Sandwich("hc3") if self.spread.is_doubted else None
+        return Sandwich("hc3") if self.may_spread_unequally else None
 
     def _p_of_adding(self, columns: Floats) -> float:
         p_value = self.fit.test_of_adding(columns).p_value

@@ -1,5 +1,6 @@
 """What is wrong with a least-squares fit, in words, with the remedies that this model has not used already."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +10,10 @@ from xlregress.design.matrix import Design
 from xlregress.estimators.claims import claims, lone_columns, tangled_terms
 from xlregress.estimators.ols.checks import SEASONS, Check, Checks
 from xlregress.estimators.ols.fit import OlsFit
-from xlregress.estimators.remarks import influence_phrase, influential_rows, it_or_them, outlier_phrase
 from xlregress.estimators.robust_errors import FEWEST_CLUSTERS
 from xlregress.estimators.row_names import named_rows
 from xlregress.estimators.section import Section, from_records
+from xlregress.estimators.unusual_rows import influence_phrase, influential_rows, it_or_them, outlier_phrase
 from xlregress.stats.hypothesis_tests import f_test
 from xlregress.stats.sandwich import NEWEY_WEST
 from xlregress.support.arrays import Ints
@@ -52,7 +53,8 @@ class Doubts:
             for name, (test, p_value, is_doubted) in self.checks.by_assumption().items()
         ]
         title = "ASSUMPTIONS AT A GLANCE" + ("" if self.checks is self._all_rows else ", WITHOUT THE OUTLIERS")
-        return Section("assumptions", title, from_records(records), {"p_value": "Adjusted P-value"})
+        labels = {"p_value": "Adjusted P-value", "in_doubt": f"In Doubt (P < {self.fit.significance_level / 2:.6g})"}
+        return Section("assumptions", title, from_records(records), labels)
 
     def sentences(self) -> list[str]:
         checks, rows = self.checks, self._rows()
@@ -130,17 +132,7 @@ class Doubts:
         ]
 
     def _shape(self) -> list[str]:
-        design, check, bend = self.design, self.checks.shape, self.checks.bend
-        if not check.is_doubted:
-            return []
-        remedies = [f"adding {power(bend.base, bend.power).name(design.frame.names)} to the model"] if bend else []
-        if not bend and len(design.model.terms) > 1 and all(len(term) == 1 for term in design.model.terms):
-            remedies.append("an interaction of two X")
-        remedies += self._logarithm()
-        return [
-            f"The data follow a curve that the model misses {_evidence(check)}, so its coefficients can mislead. "
-            f"Try {listed(remedies or ['another form of the model'], 'or')}."
-        ]
+        return [curve_sentence(self.checks, self._logarithm())] if self.checks.shape.is_doubted else []
 
     @property
     def _is_wide_and_positive(self) -> bool:
@@ -151,7 +143,7 @@ class Doubts:
     def _logarithm(self) -> list[str]:
         """It helps a positive Y of wide range whose residuals grow with it, or curve upwards."""
         design, fit = self.design, self.checks.fit
-        y, fitted = fit.y.high, fit.standard_fitted
+        y, fitted = self.checks.design.y_values, fit.standard_fitted
         if not self._is_wide_and_positive or not np.ptp(fitted):
             return []
         sizes = np.abs(fit.weighted_residuals)
@@ -240,6 +232,17 @@ class Doubts:
             "which makes such a coefficient less precise but does not harm predictions."
             + (" If two of them measure the same thing, keep one." if is_unclear else "")
         ]
+
+
+def curve_sentence(checks: Checks, other_remedies: Sequence[str] = ()) -> str:
+    design, bend = checks.design, checks.bend
+    remedies = [f"adding {power(bend.base, bend.power).name(design.frame.names)} to the model"] if bend else []
+    if not bend and len(design.model.terms) > 1 and all(len(term) == 1 for term in design.model.terms):
+        remedies.append("an interaction of two X")
+    return (
+        f"The data follow a curve that the model misses {_evidence(checks.shape)}, so its coefficients can mislead. "
+        f"Try {listed([*remedies, *other_remedies] or ['another form of the model'], 'or')}."
+    )
 
 
 def _significant(design: Design, fit: OlsFit) -> list[str]:

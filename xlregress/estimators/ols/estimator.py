@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlregress.design.matrix import Design
-from xlregress.estimators import remarks
 from xlregress.estimators.base import Estimator, StatisticKey
 from xlregress.estimators.ols import interpretation, notes, tuned_tests
 from xlregress.estimators.ols.doubts import Doubts
 from xlregress.estimators.ols.fit import OlsFit
 from xlregress.estimators.ols.toolpak_errors import toolpak_values
 from xlregress.estimators.section import Columns, Plot, Section, from_records
+from xlregress.estimators.unusual_rows import unusual_rows
 from xlregress.sheet.values import CellError
 
 
@@ -54,7 +54,7 @@ class Ols(Estimator[OlsFit]):
 
     def unusual_rows(self, design: Design, fit: OlsFit) -> Columns:
         sizes = np.fmax(abs(fit.deleted_studentized_residuals), abs(fit.studentized_residuals))
-        return remarks.unusual_rows(design, fit, "deleted_studentized_residual", sizes)
+        return unusual_rows(design, fit, "deleted_studentized_residual", sizes)
 
     def replaced_values(self, design: Design, fit: OlsFit) -> Mapping[StatisticKey, float | CellError]:
         return toolpak_values(fit) if design.options.match_toolpak else {}

@@ -56,6 +56,11 @@ class OlsFit(Diagnostics):
         return any(each.variable == 0 and each.uses("lag") for term in self._design.model.terms for each in term)
 
     @property
+    def is_sorting_chosen(self) -> bool:
+        """Whether the user has set up Goldfeld and Quandt's test."""
+        return self._design.options.order_by is not None or self._design.options.omit_middle is not None
+
+    @property
     def sort_key(self) -> Floats:
         design = self._design
         return super().sort_key if design.options.order_by is None else _sorting_values(design, design.options.order_by)

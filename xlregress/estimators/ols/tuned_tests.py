@@ -24,7 +24,7 @@ def sections(design: Design, fit: OlsFit) -> list[Section]:
         }
         records = [{"name": name, **test._asdict()} for name, test in tests.items()]
         found.append(Section("order_tests", f"TESTS OF ORDER, WITH {_lags(fit).upper()}", from_records(records)))
-    if options.order_by is not None or options.omit_middle is not None:
+    if fit.is_sorting_chosen:
         record = {"order_by": _sorter(design), "rows_omitted": fit.middle_rows, **fit.goldfeld_quandt_test._asdict()}
         found.append(Section("goldfeld_quandt", "GOLDFELD-QUANDT TEST", from_records([record])))
     if options.break_at is not None and fit.break_test:
@@ -64,6 +64,8 @@ def notes(design: Design, fit: OlsFit) -> list[str]:
     if not math.isnan(fit.goldfeld_quandt):
         omitted = counted(fit.middle_rows, f"middle {noun}")
         found.append(f"Goldfeld-Quandt sorts by {_sorter(design)}, omits {omitted}, and looks for a rising spread.")
+        if fit.goldfeld_quandt_p < fit.significance_level and not fit.is_sorting_chosen:
+            found.append("It counts towards the verdict on equal spread only if you choose its order (--order-by).")
     if not math.isnan(fit.white) and fit.white_test is not fit.full_white_test:
         found.append("The X have too many products for White's full test, so it uses the fitted values and squares.")
     return found
