@@ -33,3 +33,8 @@ def test_the_other_tools_give_frames_too():
     assert compared.to_frame().loc[("A", "a"), "coefficient"] == pytest.approx(np.polyfit(data["a"], data["y"], 1)[0])
     assert list(compared.to_frame("model").index) == ["A", "B"]
     assert xlregress.describe(data=data).to_frame()["maximum"].tolist() == [8, 6, 3]
+
+
+def test_a_forecast_becomes_a_frame():
+    forecast = xlregress.regress([1, 3, 2, 4], [1, 2, 3, 4]).predict([0, 5])
+    assert forecast.to_frame().predicted.tolist() == pytest.approx([0.5, 4.5])

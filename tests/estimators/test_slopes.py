@@ -118,3 +118,21 @@ def test_a_level_is_named_with_its_column_where_there_are_several_categories():
 def test_a_quarter_with_one_slope_beside_a_trend_is_noted():
     data = {"Sales": DATA.y[:24], "Quarter": np.arange(24) % 4 + 1}
     assert any("C(Quarter)" in note for note in xlregress.regress("Sales ~ trend() + Quarter", data=data).notes)
+
+
+def test_both_numbers_of_an_interaction_have_slopes():
+    assert "if a is" in sentence("crossed ~ a * b", "where b is higher")
+
+
+def test_a_missed_interaction_is_named_and_not_a_square():
+    assert "adding a:b to the model" in sentence("crossed ~ a + b + z", "model misses")
+
+
+def test_a_few_large_residuals_do_not_set_the_typical_miss():
+    data = DATA.assign(wild=DATA.y + 100 * (DATA.a - 4) * (DATA.index % 80 == 0) + 10 * DATA.a)
+    median = smf.ols("wild ~ a", data).fit().resid.abs().median()
+    assert f"misses by {median:.2g}, but in some rows" in xlregress.regress("wild ~ a", data=data).reading[0]
+
+
+def test_a_curve_is_listed_among_the_significant_terms():
+    assert "s(b)" in sentence("hump ~ s(b) + z", "Significant at")

@@ -53,6 +53,12 @@ class Forecast:
     variance: Floats | None = None  # of each period's GARCH error
     predicted_sd: Floats | None = None
 
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each forecast. The levels of Y are numbered in the order of `outcomes`."""
+        columns = {key: values for key, values in vars(self).items() if key != "notes" and values is not None}
+        levels = 0 if self.probabilities is None else self.probabilities.shape[1]
+        return as_frame(columns, levels=[str(number) for number in range(levels)])
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.predicted, dtype, copy=copy)
 

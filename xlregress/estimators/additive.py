@@ -138,12 +138,14 @@ class WithCurves(Estimator[A]):
         return [SmoothTerms(design, fit, self.subject(design)).section("smooths", "SMOOTH TERMS")]
 
     def term_sentences(self, design: Design, fit: A) -> list[str]:
-        made = claims(design, fit, fit.columns.tolist())
-        names, p_values = [each.name for each in made], np.array([each.p_value for each in made])
+        made, smooths = claims(design, fit, fit.columns.tolist()), SmoothTerms(design, fit, self.subject(design))
+        p_values = {each.name: each.p_value for each in made}
+        if made:  # a list without the curves would seem to deny them
+            p_values |= {design.names[term.column]: test.p_value for term, test in zip(smooths.terms, smooths.tests)}
         return [
-            *SmoothTerms(design, fit, self.subject(design)).sentences(),
+            *smooths.sentences(),
             *self.slope_sentences(design, fit),
-            *remarks.significance(names, p_values, fit.significance_level),
+            *remarks.significance(p_values, fit.significance_level),
             *row_sentences(design, fit),
         ]
 

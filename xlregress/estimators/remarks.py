@@ -1,7 +1,7 @@
 """The notes and sentences that many estimators share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,6 @@ from xlregress.estimators.unusual_rows import row_sentences
 from xlregress.stats.basis import Basis
 from xlregress.stats.fit import Fit, Inference
 from xlregress.stats.hypothesis_tests import joint_test
-from xlregress.support.arrays import Floats
 from xlregress.support.phrases import capitalised, listed, p_phrase, quote, within_error
 
 _SEASONS = {"quarter": 4, "qtr": 4, "month": 12}
@@ -90,11 +89,11 @@ def pivotal_notes(design: Design, fit: Fit, names: Sequence[str]) -> list[str]:
     ]
 
 
-def significance(names: Sequence[str], p_values: Floats, level: float) -> list[str]:
+def significance(p_values: Mapping[str, float], level: float) -> list[str]:
     sentences = []
-    if clear := [name for name, p in zip(names, p_values) if p < level]:
+    if clear := [name for name, p in p_values.items() if p < level]:
         sentences.append(f"Significant at the {100 * level:.6g}% level: {listed(clear)}.")
-    if unclear := [name for name, p in zip(names, p_values) if p >= level]:
+    if unclear := [name for name, p in p_values.items() if p >= level]:
         sentences.append(
             f"Not significant at the {100 * level:.6g}% level: {listed(unclear)}. These data cannot tell such an "
             "effect from 0, though there may be one."
@@ -111,7 +110,7 @@ def findings(
     """
     made, level, (test, p_value) = claims(design, fit, columns), fit.significance_level, overall
     if not p_value >= level:
-        sentences = significance([each.name for each in made], np.array([each.p_value for each in made]), level)
+        sentences = significance({each.name: each.p_value for each in made}, level)
         sentences += _wholes(fit, made)
         if tangled := list(map(design.term_name, tangled_terms(design, fit))):
             sentences.append(f"These data cannot tell {listed(tangled)} apart, as one follows from the rest.")

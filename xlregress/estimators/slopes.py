@@ -206,6 +206,8 @@ class Slopes:
             if joint_test(self._inference, terms).p_value < self.fit.significance_level:
                 read |= {(subject, factor), (subject, along)}
                 yield self._conditional(terms, factor, along)
+                if along != factor and not self.is_grouping(along):  # each number has a slope of its own
+                    yield self._conditional(terms, along, factor, is_introduced=False)
         for claim in self._significant_claims:
             shared = (term for term in claim.terms if not self._is_lone[self.columns[term]])
             for subject, term in {self.subjects[term]: term for term in shared}.items():
@@ -261,12 +263,12 @@ class Slopes:
         if parts:
             yield _Finding(term, clarity, f"{subject.words} {', and '.join(parts)}{others}.")
 
-    def _conditional(self, terms: list[int], factor: Factor, along: Factor) -> _Finding:
+    def _conditional(self, terms: list[int], factor: Factor, along: Factor, is_introduced: bool = True) -> _Finding:
         design, t_stats = self.design, np.abs(self._inference.t_stats)
         term = max(terms, key=lambda each: t_stats[each])
         subject, sentences = self.subjects[term], []
         # Where each level has a slope of its own, the test was that all are 0, and not that they differ.
-        if along != factor and (along not in design.levels or (factor,) in design.model.terms):
+        if is_introduced and along != factor and (along not in design.levels or (factor,) in design.model.terms):
             sentences.append(
                 f"How {subject.name} goes with {spoken(design, factor)} depends on {spoken(design, along)}."
             )

@@ -7,11 +7,12 @@ level, so that all the checks together raise few more false alarms than a single
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.design.formula import Factor
+from xlregress.design.formula import Factor, Term, power
 from xlregress.design.matrix import Design
 from xlregress.estimators.claims import base_and_power, has_two_values
 from xlregress.estimators.ols.fit import OlsFit
@@ -21,6 +22,7 @@ from xlregress.stats.sandwich import NEWEY_WEST, Sandwich
 from xlregress.support.arrays import Floats, Ints
 
 MOST_CURVES_TRIED = 20
+MOST_TERMS_CROSSED, MOST_PRODUCT_COLUMNS, MOST_PRODUCT_CELLS = 6, 12, 30_000_000
 ROWS_PER_DF = 5  # with fewer, n·R² is far from χ²
 SEASONS = {1: 12, 3: 4}  # in a year, by the months in a step
 
@@ -139,11 +141,18 @@ class Checks:
         tested = ((self._p_of_adding(bend.column[None]), bend) for bend in _next_powers(self.design))
         return sorted((each for each in tested if not math.isnan(each[0])), key=lambda each: each[0])
 
-    @property
-    def bend(self) -> Bend | None:
-        """The power that would help most, if any clearly would."""
-        p_value, bend = self._bends[0] if self._bends else (1.0, None)
-        return bend if p_value * len(self._bends) < self.fit.significance_level else None
+    def missing_term(self) -> Term | None:
+        """The power or the product that would help most, if any clearly would."""
+        level, products = self.fit.significance_level, _products(self.design, self.fit)
+        clear = [bend for p_value, bend in self._bends[:1] if p_value * len(self._bends) < level]
+        terms: dict[Term, Floats] = {(power(bend.base, bend.power),): bend.column[None] for bend in clear}
+        terms |= {term: each for term, each in products.items() if self._p_of_adding(each) * len(products) < level}
+        return max(terms, key=lambda term: self._gain(terms[term]), default=None)
+
+    def _gain(self, columns: Floats) -> float:
+        """The share by which they would cut the residual variance. P-values cannot rank them, as tiny ones are 0."""
+        f, added, left, _ = self.fit.test_of_adding(columns)
+        return 1 - (added + left) / (f * added + left)
 
     @cached_property
     def shape(self) -> Check:
@@ -182,15 +191,33 @@ def _next_powers(design: Design) -> list[Bend]:
     plain: dict[Factor, Floats] = {}
     for column, values in zip(design.columns, design.x_values):
         if column.levels == (None,):
-            base, power = base_and_power(column.term[0])
-            highest[base] = max(power, highest.get(base, 0))
-            if power == 1 and np.ptp(values):
+            base, exponent = base_and_power(column.term[0])
+            highest[base] = max(exponent, highest.get(base, 0))
+            if exponent == 1 and np.ptp(values):
                 plain[base] = values
     bends = []
     for base, values in list(plain.items())[:MOST_CURVES_TRIED]:
-        centred, power = values - values.mean() if design.constant else values, int(highest[base]) + 1
-        bends.append(Bend(base, power, (centred / np.abs(centred).max()) ** power))
+        centred, exponent = values - values.mean() if design.constant else values, int(highest[base]) + 1
+        bends.append(Bend(base, exponent, (centred / np.abs(centred).max()) ** exponent))
     for base in [base for base in highest if base not in plain and highest[base] > 1][:MOST_CURVES_TRIED]:
         values = design.frame.values_and_levels(base)[0][design.used]  # a power is there without the X itself
         bends.append(Bend(base, 1, values / (np.abs(values).max() or 1.0)))
     return bends
+
+
+def _products(design: Design, fit: OlsFit) -> dict[Term, Floats]:
+    """The columns of each interaction that the model lacks, among its clearest terms."""
+    sizes = np.nan_to_num(np.abs(fit.t_stats[fit.constant :]))
+    groups = {term: group for term, group in zip(design.model.terms, design.groups()) if len(term) == 1 and group}
+    clearest = sorted(groups, key=lambda term: -sizes[groups[term]].max())[:MOST_TERMS_CROSSED]
+    present, products = set(map(frozenset, design.model.terms)), {}
+    room = MOST_PRODUCT_CELLS // fit.observations
+    for one, other in combinations(clearest, 2):
+        term, count = tuple(sorted(one + other, key=design.model.factors.index)), len(groups[one]) * len(groups[other])
+        is_new = frozenset(term) not in present and set(one[0].variables).isdisjoint(other[0].variables)
+        if is_new and count <= min(MOST_PRODUCT_COLUMNS, room):
+            room -= count
+            products[term] = np.array(
+                [design.x_values[a] * design.x_values[b] for a in groups[one] for b in groups[other]]
+            )
+    return products

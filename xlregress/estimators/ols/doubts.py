@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from xlregress.design.formula import power
 from xlregress.design.matrix import Design
 from xlregress.estimators.claims import claims, lone_columns, tangled_terms
 from xlregress.estimators.ols.checks import SEASONS, Check, Checks
@@ -235,9 +234,9 @@ class Doubts:
 
 
 def curve_sentence(checks: Checks, other_remedies: Sequence[str] = ()) -> str:
-    design, bend = checks.design, checks.bend
-    remedies = [f"adding {power(bend.base, bend.power).name(design.frame.names)} to the model"] if bend else []
-    if not bend and len(design.model.terms) > 1 and all(len(term) == 1 for term in design.model.terms):
+    design, term = checks.design, checks.missing_term()
+    remedies = [f"adding {design.term_name(term)} to the model"] if term else []
+    if not term and len(design.model.terms) > 1 and all(len(each) == 1 for each in design.model.terms):
         remedies.append("an interaction of two X")
     return (
         f"The data follow a curve that the model misses {_evidence(checks.shape)}, so its coefficients can mislead. "

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
-from xlregress.estimators.ols.doubts import Doubts
+from xlregress.estimators.ols.doubts import SMALL_SAMPLE, Doubts
 from xlregress.estimators.ols.fit import OlsFit
 from xlregress.estimators.ols.tuned_tests import break_name
 from xlregress.estimators.sizes import spoken, subject_of
@@ -17,6 +17,7 @@ from xlregress.estimators.slopes import Slopes
 from xlregress.stats.assumptions import MOST_SHAPIRO_ROWS
 from xlregress.support.phrases import amount, listed, p_phrase, share
 
+LEAST_MEDIAN_MISS = 0.45  # of the standard error; with normal errors it is 0.67
 _NEED_ROWS = ("white", "goldfeld_quandt", "arch_lm", "breusch_godfrey", "ljung_box", "jarque_bera")
 
 
@@ -46,13 +47,24 @@ def _findings(design: Design, fit: OlsFit, doubts: Doubts) -> list[str]:
 
 
 def _accounts_for(design: Design, fit: OlsFit, fraction: float) -> str:
-    subject, miss = subject_of(design), amount(fit.standard_error, 2)
-    if subject.log_unit and (log_error := fit.standard_error * subject.log_unit) < 0.5:
-        miss = f"about {amount(100 * log_error, 2)}% of {subject.name}"
-    misses = f", and typically misses by {miss}" if fit.weights is None else ""
-    return (
-        f"The model accounts for {share(fraction)} of the variation of {spoken(design, design.model.response)}{misses}."
-    )
+    misses = _misses(design, fit) if fit.weights is None else ""
+    y = spoken(design, design.model.response)
+    return f"The model accounts for {share(fraction)} of the variation of {y}{misses}."
+
+
+def _misses(design: Design, fit: OlsFit) -> str:
+    """Where a few large residuals make up the standard error, that is no typical miss."""
+    subject = subject_of(design)
+
+    def size(error: float) -> str:
+        if subject.log_unit and fit.standard_error * subject.log_unit < 0.5:
+            return f"about {amount(100 * error * subject.log_unit, 2)}% of {subject.name}"
+        return amount(error, 2)
+
+    median = float(np.median(np.abs(fit.residuals)))
+    if fit.df_residual < SMALL_SAMPLE or median > LEAST_MEDIAN_MISS * fit.standard_error:
+        return f", and typically misses by {size(fit.standard_error)}"
+    return f", and typically misses by {size(median)}, but in some {design.sample.noun}s by far more"
 
 
 def _break(design: Design, fit: OlsFit) -> list[str]:
