@@ -77,7 +77,7 @@ class VariableReader:
                     f"{finding}, which among such levels may be one of them, as North America and Namibia are.",
                     f"If it is a level, say --missing none. If it means missing, say --missing {na.strip()}.",
                 )
-            self.notes.append(f"In {variable.name}, NA was taken as missing. With --missing none it is a level.")
+            self.notes.append(f"In {variable.name}, NA was taken as missing. If it is a level, say --missing none.")
         return as_categories(variable, texts, na_is_level, is_limited, self.notes)
 
     def _doubt(self, finding: str, remedy: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlregress.analyses.run import Analysis
-from xlregress.estimators.remarks import lone_columns
+from xlregress.estimators.claims import lone_columns
 from xlregress.report.axes import fitted_axis
 from xlregress.report.chart_data import BLUE, GREY
 from xlregress.report.page import Page, as_cells
