@@ -82,6 +82,11 @@ TWO_READINGS = {
     "a working": ([*TABLE, ["r", 0.99, 0.98]], "10"),
     "means with no name": ([*TABLE, [None, 31.1, 848.8]], "10"),
     "a word that may be data": ([*YEARS, ["Later", 300, 8000]], "10"),
+    **{
+        label: ([*YEARS, [label, 20, 500]], "10")
+        for label in ("2019 YTD", "YTD 2019", "2019 H1", "2019 Q1", "9M2019", "2019 (Jan-Sep)", "2019 (6 months)")
+    },
+    "a year to date on top": ([YEARS[0], ["2019 to date", 20, 500], *YEARS[:0:-1]], "2"),
     "years over quarters": (
         [YEARS[0], [2019, 28, 790], *([f"{2019 + at // 4} Q{1 + at % 4}", *row[1:]] for at, row in enumerate(ROWS))],
         "2",
@@ -111,6 +116,37 @@ def test_a_code_or_a_dash_is_asked_about(cell, real):
     assert "Data!B2" in message and "--missing none" in message
     assert coefficients(fit("in.xlsx", *PICKS, f"--missing={cell}")) == line(STAFF[1:], SALES[1:])
     assert coefficients(fit("in.xlsx", *PICKS, "--missing", "none")) == line([real, *STAFF[1:]], SALES)
+
+
+@pytest.mark.parametrize("year", ["2018*", "2018p", "2018 (est.)", "2018 (12 months)", "2018 (53 weeks)", "FY2018"])
+def test_a_year_with_a_footnote_is_whole(year):
+    assert coefficients(fit(save([*YEARS[:-1], [year, *ROWS[-1][1:]]]), *PICKS)) == RIGHT
+
+
+def test_years_that_are_all_to_date_are_alike():
+    rows = [[f"{year} YTD", *rest] for year, *rest in YEARS[1:]]
+    assert coefficients(fit(save([YEARS[0], *rows]), *PICKS)) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_code"),
+    [
+        ([-1, *STAFF[1:]], True),
+        ([1, 2, -1, 3, 1, -1, 2, 1], True),
+        ([0, -1, 1250, 0, 3400, 1255, -1, 980], True),
+        ([-1, 0, 1, -1, 0, 1, -1, 1], False),
+        ([-1, 0, 1, 2, 3, 4, 5, 6], False),
+        ([-1, -1, 1, 1, 3, 3, 5, 5], False),
+        ([-1, 2, 3, 5, 8, 9, 12, 16], False),
+        ([-1, -0.5, *STAFF[2:]], False),
+    ],
+)
+def test_minus_one_is_asked_about_only_where_it_stands_apart(cells, is_code):
+    name = save(with_staff(cells))
+    if is_code:
+        assert "--missing=-1" in refusal("fit", name, *PICKS)
+    else:
+        assert coefficients(fit(name, *PICKS)) == line(cells, SALES)
 
 
 def test_a_code_in_exact_cells_gets_a_note():

@@ -159,8 +159,9 @@ class VariableReader:
             rows = np.isin(values, codes).nonzero()[0]
             cells = variable.holds({int(row): float(values[row]) for row in rows[:FEW_CELLS]}, len(rows))
             options = " ".join(f"--missing={shown(code)}" for code in codes)
+            place = "alone below 0 in" if codes == [-1] else "far outside the rest of"
             self._doubt(
-                f"{cells}, far outside the rest of {variable.name}, as a code for a missing value would be.",
+                f"{cells}, {place} {variable.name}, as a code for a missing value would be.",
                 f"If it is one, say {options}. If it is a real value, say --missing none.",
             )
         return variable

@@ -16,7 +16,7 @@ from xlregress.data.rows.keys import YEARS, period_length
 from xlregress.data.rows.summary_rows import Summary, find_summaries
 from xlregress.data.rows.table import REPORT_TITLES, DataTable
 from xlregress.support.arrays import Floats, Ints, Mask, any_of
-from xlregress.support.phrases import listed
+from xlregress.support.phrases import listed, quote
 
 MOST_END_ROWS = 12  # of further headings at the top, and of workings or footnotes at the foot
 MOST_PERIODS = 3000  # two centuries of months, with their quarters
@@ -59,6 +59,7 @@ class _Finder:
         self._take_code_row()
         self._take_summaries()
         self._take_unkeyed_foot()
+        self._take_part_periods()
         self._take_longer_periods()
         self._check_gaps()
         is_stray = np.ones(len(table), bool)
@@ -192,6 +193,17 @@ class _Finder:
     def _names_working(self, row: int) -> bool:
         line = self.table.key.line if self.table.key else self.table.names
         return bool(line and summary_labels.names_working(name_key(line.value(row))))
+
+    def _take_part_periods(self) -> None:
+        """A year that is not over has smaller totals than the whole ones."""
+        rows, key = self.body.rows, self.key
+        if not key or not key.is_time or key.line.others is None:
+            return
+        searched = rows if len(rows) <= MOST_PERIODS else np.concatenate([rows[:MOST_END_ROWS], rows[-MOST_END_ROWS:]])
+        parts = list(filter(key.names_part_of_period, searched[np.isnan(key.line.numbers[searched])].tolist()))
+        if 0 < 3 * len(parts) <= len(searched):
+            cell, text = key.line.where(parts[0]), quote(key.line.value(parts[0]))
+            self._doubt(np.array(parts), f"{cell} holds {text}, which is only a part of a period, among whole ones.")
 
     def _take_longer_periods(self) -> None:
         """Agencies put years above their quarters, and those above their months, in one column."""

@@ -24,6 +24,9 @@ MOST_SEARCHED = 12  # columns
 SHARE = 0.7  # of a column's first rows that must follow its pattern
 _NUMBERED = compiled(r"[^\W\d]*[-_ #.]*(\d{1,9})\.?")  # 7, Site 7 or n7
 _WORDY = compiled(r"^\D*$|^[^\W\d]{5,} .*\d+\D+\d")  # Target, or Change 2010-2019
+_UNFINISHED = compiled(r"(?<![a-z])(?:[yqm]\.?t\.?d|to.date|so far|partial|part.year|incomplete)(?![a-z])")
+# Q1, 1H, 9M or 6 months, once the year is taken out.
+_PART_OF_A_YEAR = compiled(r"\b(?:[qh][1-4]|[1-4][qh]|(?:[1-9]|1[01])[ -]?(?:m|mos?|mths?|months?)|half|quarters?)\b")
 _WEEKDAYS = {day: number for number, day in enumerate(("mon", "tue", "wed", "thu", "fri", "sat", "sun"))}
 
 Place = Callable[[Line, int], float]  # where a cell puts its row in the order; NaN if it is no key
@@ -50,6 +53,15 @@ class Key:
         """Text that is mostly digits may be a mistyped key, or one with a footnote."""
         value = self.line.value(row)
         return kind_of(value) is Kind.TEXT and not self.fits(row) and bool(_WORDY.search(str(value)))
+
+    def names_part_of_period(self, row: int) -> bool:
+        """Such as "2020 YTD", and among years "2020 H1" or "2020 (Jan-Sep)". "2020*" is a whole year."""
+        value = self.line.value(row)
+        words = re.sub(r"\d{4}", " ", name_key(value)) if isinstance(value, str) else ""
+        if self.place is not year_place:
+            return bool(_UNFINISHED.search(words))
+        has_month = not MONTH_NUMBERS.keys().isdisjoint(re.findall(r"\w+", words))
+        return bool(has_month or _UNFINISHED.search(words) or _PART_OF_A_YEAR.search(words))
 
     def follows(self, earlier: int, later: int) -> bool:
         """Whether the later row carries on from the earlier, allowing for a few that are missing."""
