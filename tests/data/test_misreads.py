@@ -199,6 +199,24 @@ def test_unclear_cells_are_named(cells, words):
     assert words in refusal("fit", save(with_staff(cells)), *PICKS)
 
 
+def test_a_typed_forecast_takes_the_decimal_mark_of_the_table():
+    name = text_file(with_staff([f'"{staff},000.00"' for staff in STAFF]))
+    typed, plain = (fit(name, *PICKS, "--predict", f"Staff={each}")["forecasts"] for each in ("50,000", "50000"))
+    assert typed == plain
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("-y", "ln(Sales)", "-x", "Staff"), "--model"),
+        ((*PICKS, "-x", "Year", "--predict", "Staff=30"), 'Give a value for "Year" too'),
+        ((*PICKS, "--new-sheet", "Data", "--in-place"), '--output-range "Data!A1" --force'),
+    ],
+)
+def test_usual_slips_are_told_their_remedy(arguments, words):
+    assert words in refusal("fit", save(YEARS), *arguments)
+
+
 def test_lists_of_answers_are_no_decimals():
     rows = [["Staff", "Sales"], *([cell, sales + 0.5] for cell, sales in zip(['"1,3"', 2, 1, '"2,3"', 3, 1], SALES))]
     assert "--categorical" in refusal("fit", text_file(rows), *PICKS)

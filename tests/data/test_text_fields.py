@@ -10,8 +10,9 @@ import pytest
 
 from xlregress import InputError
 from xlregress.data import vocabulary
+from xlregress.data.block import Block
 from xlregress.data.cells.distinct import Texts
-from xlregress.data.ranges.headings import find_text
+from xlregress.data.ranges.headings import LOOK_AHEAD, find_text
 from xlregress.data.sources import text_fields
 
 ODD_FIELDS = ["", " ", "NA", "nan", "inf", "1_0", " 7 ", "1e3", ".5", "-", "#x", '"8"', '""', '"a,b"', '"a""b"', '5" x']
@@ -62,3 +63,9 @@ def test_a_text_is_one_value_even_if_it_was_taken_for_a_name():
     texts = Texts.at(block.line(0).others, np.arange(200))
     assert (texts.values, texts.codes.tolist()) == (names, [*range(100)] * 2)
     assert find_text(block, ["N70"]) == [[(0, 70), (0, 170)]]
+
+
+def test_a_heading_that_recurs_among_names_is_found_only_a_few_times():
+    others = vocabulary.Others(np.arange(1, 201, dtype=np.int32)[None], vocabulary.Vocabulary())
+    others.vocabulary.values += ["Total" for _ in range(200)]
+    assert find_text(Block(np.full((1, 200), np.nan), others), ["total"]) == [[(0, row) for row in range(LOOK_AHEAD)]]

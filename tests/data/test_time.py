@@ -178,3 +178,11 @@ def test_a_date_to_forecast_is_read_as_the_tables_are():
 def test_a_time_to_forecast_must_be_whole(typed):
     table = {"Year": [2020] * 4 + [2021] * 4, "Quarter": [1, 2, 3, 4] * 2, "y": Y}
     assert '"Year" and "Quarter"' in refusal("fit", save_csv(table), "--model", "y ~ trend()", "--predict", typed)
+
+
+@pytest.mark.parametrize("years", [[1, 1, 1, 1, 2, 2, 2, 2], [1, None, None, None, 2, None, None, None]])
+def test_numbered_years_with_their_quarters_are_one_series(years):
+    name = save([["Year", "Quarter", "y"], *zip(years, [1, 2, 3, 4, 1, 2, 3, 4], Y)])
+    result = fit(name, "--model", "y ~ trend()", "--ahead", 2)
+    assert coefficients(result) == line(range(1, 9), Y)
+    assert column(result["forecasts"], "time") == ["Year 3, quarter 1", "Year 3, quarter 2"]

@@ -103,9 +103,9 @@ class Line:
 
     def with_merged_cells_filled(self) -> "Line":
         """A level that is merged over several rows belongs to each of them."""
-        merged = [area._replace(sheet=self.area.sheet) for area in self.traits.merged] if self.area else []
-        if not merged or not self.area or self.others is None:
+        if not self.traits.merged or not self.area or self.others is None:
             return self
+        merged = [area._replace(sheet=self.area.sheet) for area in self.traits.merged]
         numbers, codes = self.numbers.copy(), self.others.codes.copy()
         for area in filter(self.area.overlaps, merged):
             start, stop = (
@@ -149,16 +149,31 @@ class Block:
         """Columns and rows, as the user gave them."""
         return (self.area.width, self.area.height) if self.area else self.numbers.shape
 
+    def breadth(self, across: bool) -> int:
+        """How many lines the user gave: columns, or rows if `across`."""
+        columns, rows = self.shape
+        return rows if across else columns
+
+    def length(self, across: bool) -> int:
+        """Of each of those lines."""
+        return self.breadth(not across)
+
+    def line_count(self, across: bool) -> int:
+        """Of the lines that the arrays hold."""
+        columns, rows = self.numbers.shape
+        return rows if across else columns
+
     def lines(self, across: bool = False) -> list[Line]:
-        return [self.line(index, across) for index in range(self.numbers.shape[across])]
+        return [self.line(index, across) for index in range(self.line_count(across))]
 
     def line(self, index: int, across: bool = False) -> Line:
         at = (slice(None), index) if across else index
         area, origin = self.area, self.name
-        if area:
-            top, left = area.top + index * across, area.left + index * (not across)
-            area = Area(area.sheet, top, left, top if across else area.bottom, area.right if across else left)
-        elif self.numbers.shape[across] > 1:
+        if area and across:
+            area = Area(area.sheet, area.top + index, area.left, area.top + index, area.right)
+        elif area:
+            area = Area(area.sheet, area.top, area.left + index, area.bottom, area.left + index)
+        elif self.line_count(across) > 1:
             origin = f"column {index + 1} of {origin}"
         heading = self.headings[index] if self.headings and not across else None
         return Line(
@@ -255,6 +270,11 @@ def joined(pieces: list[Block], sheet: str, traits: Traits, at_least: Area | Non
                 if whole is not None and part is not None:
                     whole[at] = part
     return Block(numbers, others, dates, area, traits)
+
+
+def turned(area: Area) -> Area:
+    """With its rows as columns."""
+    return Area(area.sheet, area.left, area.top, area.right, area.bottom)
 
 
 def _plain(value: Any, date_1904: bool) -> float | str | bool | CellError | None:

@@ -16,6 +16,7 @@ from xlregress.options.declaring import (
     flag_of,
     number,
     option,
+    pairs_of,
     text,
     texts,
     whole,
@@ -341,5 +342,5 @@ def is_for(tool: str, name: str) -> bool:
 
 def _frozen(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return tuple(f"{key}={each}" for key, each in value.items())
+        return pairs_of(value)
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else value

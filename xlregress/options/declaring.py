@@ -88,11 +88,16 @@ def text(metavar: str) -> Takes:
     return Takes(lambda _, value: str(value), metavar)
 
 
+def pairs_of(mapping: Mapping[Any, Any]) -> tuple[str, ...]:
+    """As they are typed: NAME=VALUE."""
+    return tuple(f"{key}={each}" for key, each in mapping.items())
+
+
 def texts(metavar: str) -> Takes:
     def read(_: str, value: Any) -> tuple[str, ...]:
         if isinstance(value, Mapping):
-            return tuple(f"{key}={each}" for key, each in value.items())
-        return (str(value),) if isinstance(value, str | float | int) else tuple(map(str, value))
+            return pairs_of(value)
+        return tuple(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else (str(value),)
 
     return Takes(read, metavar, repeats=True, is_list=True)
 
@@ -111,6 +116,12 @@ def choice(*choices: str) -> Takes:
 def number(lowest: float, highest: float, metavar: str = "X", kind: type = float) -> Takes:
     def read(flag: str, value: object) -> float:
         found = as_number(value)
+        if re.fullmatch(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+", str(value).strip()) and highest >= 1000:
+            if kind is not int:
+                raise InputError(
+                    f"{flag} is {quote(value)}, whose comma may be a decimal mark. Write it with no comma."
+                )
+            found = as_number(str(value).replace(",", ""))
         if not lowest <= found <= highest or kind(found) != found:
             what = "a whole number" if kind is int else "a number"
             raise InputError(f"{flag} must be {what} from {lowest:,.10g} to {highest:,.10g}, not {quote(value)}.")

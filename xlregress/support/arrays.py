@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-Objects = NDArray[np.object_]
 
 
 def any_of(masks: Mask | Sequence[Mask]) -> Mask:

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from itertools import groupby
+from itertools import islice
 
 MOST_LISTED = 8
 LEAST_PLAIN, MOST_PLAIN = 1e-4, 1e15  # numbers beyond these are written with an exponent
@@ -77,23 +77,30 @@ def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
+def runs_of(numbers: Iterable[int]) -> Iterator[range]:
+    """Ascending numbers, as stretches of neighbours."""
+    start = stop = 0
+    for number in numbers:
+        if number != stop:
+            if stop > start:
+                yield range(start, stop)
+            start = number
+        stop = number + 1
+    if stop > start:
+        yield range(start, stop)
+
+
 def numbered(noun: str, numbers: Sequence[int]) -> str:
     """ "row 4" or "rows 4, 7 and 9-12", from ascending numbers."""
-    runs: list[list[int]] = []
-    for shown, number in enumerate(numbers):
-        if runs and number == runs[-1][1] + 1:
-            runs[-1][1] = number
-        elif len(runs) < MOST_LISTED:
-            runs.append([number, number])
-        else:
-            return f"{noun}s {', '.join(map(_run, runs))} and {len(numbers) - shown:,} more"
+    runs = list(islice(runs_of(numbers), MOST_LISTED))
+    if more := len(numbers) - sum(map(len, runs)):
+        return f"{noun}s {', '.join(map(_run, runs))} and {more:,} more"
     return f"{noun}{'s' if len(numbers) > 1 else ''} {listed(map(_run, runs))}"
 
 
 def row_list(numbers: Sequence[int]) -> str:
     """ "4,7,9-12", as `--exclude` takes them, from ascending numbers."""
-    runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
-    return ",".join(_run([run[0][1], run[-1][1]]) for run in (list(each) for _, each in runs))
+    return ",".join(map(_run, runs_of(numbers)))
 
 
 def quote(text: object) -> str:
@@ -113,5 +120,5 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {quote(by_lower_case[nearest[0]])}?" if nearest else ""
 
 
-def _run(run: list[int]) -> str:
-    return str(run[0]) if run[0] == run[1] else f"{run[0]}-{run[1]}"
+def _run(run: range) -> str:
+    return str(run.start) if len(run) == 1 else f"{run.start}-{run[-1]}"

@@ -1,32 +1,18 @@
 """What stands behind a sheet's values: its formulas, notes and highlights, by row and column, and text boxes."""
 
-from html import unescape
 from xml.etree import ElementTree
 
 from xlregress.sheet.address import parse_area
 from xlregress.xlsx.markup import attribute, is_on
-from xlregress.xlsx.shared_formulas import FORMULA, moved
 from xlregress.xlsx.workbook import Workbook
-from xlregress.xlsx.worksheet import cells_of, rows_of
+from xlregress.xlsx.worksheet import cells_of, formulas_of, rows_of
 
 _USUAL_COLOURS = ({"theme": "1"}, {"rgb": "FF000000"}, {"rgb": "FF0563C1"})  # black, and a link's blue
 
 
 def formulas_on(workbook: Workbook, sheet: str) -> dict[tuple[int, int], str]:
-    formulas: dict[tuple[int, int], str] = {}
-    shared: dict[str | None, tuple[int, int]] = {}
-    for row in rows_of(workbook.package.read(workbook.worksheets[sheet])):
-        for column, xml in cells_of(row.cells) if FORMULA.search(row.cells) else ():
-            if not (found := FORMULA.search(xml)):
-                continue
-            group = attribute(found[0], "si")
-            if found[2]:
-                formulas[row.index, column] = unescape(found[2].decode())
-                shared[group] = row.index, column
-            elif group in shared:
-                top, left = shared[group]
-                formulas[row.index, column] = moved(formulas[top, left], row.index - top, column - left)
-    return formulas
+    xml = workbook.package.read(workbook.worksheets[sheet])
+    return {(row, column): text for row, column, _, text in formulas_of(xml)}
 
 
 def highlights_on(workbook: Workbook, sheet: str) -> dict[tuple[int, int], int]:

@@ -128,16 +128,20 @@ def _cell(opening: str, value: Value, corner: Area, strings: Mapping[str, int]) 
         return f"{opening}><v>{repr(value).removesuffix('.0')}</v></c>"
     if value is None:
         return f"{opening}/>" if " s=" in opening else ""
-    formula = ""
-    if isinstance(value, Formula):
-        formula, value = f"<f>{escape(value.at(corner))}</f>", value.value
-    stored = as_stored(value)
-    if isinstance(stored, CellError):
-        return f'{opening} t="e">{formula}<v>{stored}</v></c>'
-    if isinstance(stored, str):
-        if formula:
-            return f'{opening} t="str">{formula}<v>{escape_cell_text(stored)}</v></c>'
-        if stored in strings:
-            return f'{opening} t="s"><v>{strings[stored]}</v></c>'
-        return f'{opening} t="inlineStr"><is>{_text(stored)}</is></c>'
-    return f"{opening}>{formula}<v>{repr(stored).removesuffix('.0')}</v></c>"
+    return cell_xml(opening, as_stored(value), value.at(corner) if isinstance(value, Formula) else "", strings)
+
+
+def cell_xml(opening: str, value: float | str | CellError | None, formula: str, strings: Mapping[str, int]) -> str:
+    """`opening` is its tag without the closing bracket. With a formula, the value is its result."""
+    formula = f"<f>{escape(formula)}</f>" if formula else ""
+    if value is None:
+        return f"{opening}>{formula}</c>"
+    if isinstance(value, CellError):
+        return f'{opening} t="e">{formula}<v>{value}</v></c>'
+    if not isinstance(value, str):
+        return f"{opening}>{formula}<v>{repr(value).removesuffix('.0')}</v></c>"
+    if formula:
+        return f'{opening} t="str">{formula}<v>{escape_cell_text(value[:LONGEST_TEXT])}</v></c>'
+    if value in strings:
+        return f'{opening} t="s"><v>{strings[value]}</v></c>'
+    return f'{opening} t="inlineStr"><is>{_text(value)}</is></c>'

@@ -31,9 +31,13 @@ Resolve = Callable[[Source], Area]
 def new_drawing(package: Package, sheet_part: str) -> tuple[str, str]:
     """An empty drawing for the sheet: its part, and the id of the sheet's link to it."""
     part = package.free_name("xl/drawings/drawing{}.xml")
+    put_empty_drawing(package, part)
+    return part, package.relate(sheet_part, "drawing", part)[0]
+
+
+def put_empty_drawing(package: Package, part: str) -> None:
     root = f'{DECLARATION}<xdr:wsDr xmlns:xdr="{_DRAWINGML}/spreadsheetDrawing"></xdr:wsDr>'
     package.put(part, Markup(root.encode()), _TYPE.format("drawing"))
-    return part, package.relate(sheet_part, "drawing", part)[0]
 
 
 def add_charts(

@@ -38,7 +38,7 @@ class ExistingSheet:
         # All but the rows is small enough to parse.
         self._frame = Markup(xml[: opening.end()] + xml[closed:])
         self._new_rows: list[bytes] = []
-        self._shared = SharedFormulas()
+        self._shared = SharedFormulas()  # those that lose their defining cell
         self._area = cell(name, 0, 0)
         self._is_kept: Callable[[int, int], bool] = lambda row, column: False
         self.replaced_cells = False
@@ -167,5 +167,6 @@ class ExistingSheet:
 
     def _note_replaced(self, xml: bytes, row: int, column: int) -> None:
         self.replaced_cells = self.replaced_cells or bool(_CONTENT.search(xml))
-        self._replaced_formulas = self._replaced_formulas or bool(FORMULA.search(xml))
-        self._shared.note_replaced(xml, row, column)
+        if formula := FORMULA.search(xml):
+            self._replaced_formulas = True
+            self._shared.note(formula, row, column)

@@ -11,14 +11,16 @@ from typing import NamedTuple
 from xlregress.sheet.address import Area, column_letters
 from xlregress.sheet.layout import PLAIN, Patch, Style
 from xlregress.sheet.records.record import DefinedName
-from xlregress.xlsx.cell_xml import LONGEST_TEXT, Indexes, register
-from xlregress.xlsx.markup import DECLARATION, MAIN, RELATIONSHIP, SCHEMAS, Markup, escape, escape_cell_text
+from xlregress.sheet.values import as_stored
+from xlregress.support.patterns import compiled
+from xlregress.xlsx.cell_xml import Indexes, cell_xml, register
+from xlregress.xlsx.markup import DECLARATION, MAIN, RELATIONSHIP, SCHEMAS, Markup, escape
 from xlregress.xlsx.workbook import Workbook
 
 LINE_POINTS, TALLEST_ROW, LONGEST_PROMPT = 15, 409, 255
 _FILTER = "_xlnm._FilterDatabase"
 _TEXT = Style(is_text=True)
-_CONDITIONAL = re.compile(r"<conditionalFormatting\b.*?</conditionalFormatting>", re.DOTALL)
+_CONDITIONAL = compiled(r"<conditionalFormatting\b.*?</conditionalFormatting>", re.DOTALL)
 
 
 class Cell(NamedTuple):
@@ -122,7 +124,8 @@ def _rows(form: Form, indexes: Indexes) -> Iterator[str]:
         yield f'<row r="{row + 1}"{height}>'
         for column, cell in enumerate(cells):
             style = cell.own_style or indexes.styles[cell.style]
-            yield _cell(f'<c r="{column_letters(column)}{row + 1}" s="{style}"', cell, indexes.strings)
+            opening = f'<c r="{column_letters(column)}{row + 1}" s="{style}"'
+            yield cell_xml(opening, as_stored(cell.value), cell.formula, indexes.strings)
         yield "</row>"
 
 
@@ -132,20 +135,6 @@ def _lines(cell: Cell, width: float) -> int:
     # Beyond Latin letters, a character may take the room of two.
     lengths = (len(line) + sum(letter >= "\u1100" for letter in line) for line in cell.value.splitlines())
     return sum(math.ceil(length / width) or 1 for length in lengths)
-
-
-def _cell(opening: str, cell: Cell, strings: Mapping[str, int]) -> str:
-    formula = f"<f>{escape(cell.formula)}</f>" if cell.formula else ""
-    if cell.value is None:
-        return f"{opening}>{formula}</c>"
-    if not isinstance(cell.value, str):
-        return f"{opening}>{formula}<v>{repr(float(cell.value)).removesuffix('.0')}</v></c>"
-    text = escape_cell_text(cell.value[:LONGEST_TEXT])
-    if formula:
-        return f'{opening} t="str">{formula}<v>{text}</v></c>'
-    if cell.value in strings:
-        return f'{opening} t="s"><v>{strings[cell.value]}</v></c>'
-    return f'{opening} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
 
 
 def _validation(rule: Rule) -> str:

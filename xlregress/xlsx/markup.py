@@ -179,5 +179,5 @@ def _parse(xml: bytes) -> Element:
     return stack[0].children[0]
 
 
-# A class's workbooks all go through the same few states of their small parts. Elements are never changed.
+# A class's workbooks all go through the same few states of their small parts.
 _parse_small = lru_cache(maxsize=128)(_parse)

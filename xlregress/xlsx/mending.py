@@ -1,10 +1,7 @@
 """Some libraries list parts that they never wrote. Excel overlooks that, until a new part takes such a name."""
 
-from xlregress.xlsx.markup import DECLARATION, SCHEMAS, Markup
+from xlregress.xlsx.chart_writer import put_empty_drawing
 from xlregress.xlsx.package import CONTENT_TYPES, Package, listed_part
-
-_EMPTY_DRAWING = f'{DECLARATION}<xdr:wsDr xmlns:xdr="{SCHEMAS}/drawingml/2006/spreadsheetDrawing"></xdr:wsDr>'
-_DRAWING_TYPE = "application/vnd.openxmlformats-officedocument.drawing+xml"
 
 
 def mend(package: Package) -> None:
@@ -28,6 +25,6 @@ def _mend_links(package: Package, owner: str) -> None:
         if not any(f"{mark}{link.id}{mark}".encode() in content for mark in "\"'"):
             package.unlink(owner, {link.id})
         elif link.kind == "drawing":
-            package.put(link.part, Markup(_EMPTY_DRAWING.encode()), _DRAWING_TYPE)
+            put_empty_drawing(package, link.part)
         else:
             package.reserve(link.part)  # or the owner would take a new part of that name for its own

@@ -1,6 +1,7 @@
-"""Shared formulas, which are stored once and must be spelled out if that one cell is replaced."""
+"""Shared formulas, which are stored once for all the cells that they were copied to."""
 
 import re
+from html import unescape
 
 from xlregress.sheet.address import SHEET_COLUMNS, SHEET_ROWS, column_letters, column_number
 from xlregress.support.patterns import compiled
@@ -16,25 +17,35 @@ _TOKEN = compiled(
 
 
 class SharedFormulas:
-    """Those whose defining cell has been replaced."""
+    """Those of one sheet whose defining cell has been noted."""
 
     def __init__(self) -> None:
-        self._orphaned: dict[str | None, tuple[str, int, int]] = {}
+        self._defined: dict[str | None, tuple[str, int, int]] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._orphaned)
+        return bool(self._defined)
 
-    def note_replaced(self, cell: bytes, row: int, column: int) -> None:
-        if (found := FORMULA.search(cell)) and found[2] and attribute(found[0], "t") == "shared":
-            self._orphaned[attribute(found[0], "si")] = found[2].decode(), row, column
+    def note(self, formula: re.Match[bytes], row: int, column: int) -> None:
+        if formula[2] and attribute(formula[0], "t") == "shared":
+            self._defined[attribute(formula[0], "si")] = formula[2].decode(), row, column
+
+    def read(self, formula: re.Match[bytes], row: int, column: int) -> str:
+        """The text of a cell's formula, shared or not. Cells must come in the sheet's order."""
+        self.note(formula, row, column)
+        return unescape(formula[2].decode() if formula[2] else self._copied(formula, row, column))
 
     def spelled_out(self, cell: bytes, row: int, column: int) -> bytes:
+        """The cell's XML, with a formula of its own in place of a share in one of these."""
         found = FORMULA.search(cell)
-        if not found or attribute(found[0], "t") != "shared" or attribute(found[0], "si") not in self._orphaned:
+        if not found or not (text := self._copied(found, row, column)):
             return cell
-        formula, top, left = self._orphaned[attribute(found[0], "si")]
-        own = b"<%b>%b</%b>" % (found[1], moved(formula, row - top, column - left).encode(), found[1])
-        return cell[: found.start()] + own + cell[found.end() :]
+        return cell[: found.start()] + b"<%b>%b</%b>" % (found[1], text.encode(), found[1]) + cell[found.end() :]
+
+    def _copied(self, formula: re.Match[bytes], row: int, column: int) -> str:
+        if attribute(formula[0], "t") != "shared" or not (defined := self._defined.get(attribute(formula[0], "si"))):
+            return ""
+        text, top, left = defined
+        return moved(text, row - top, column - left)
 
 
 def moved(formula: str, rows: int, columns: int) -> str:

@@ -4,17 +4,15 @@ Excel recalculates when asked to on loading, but LibreOffice and file readers tr
 So the value is taken from each formula that depends on the replaced cells, and from no other.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from html import unescape
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from xlregress.sheet.address import Area, cell, parse_area
 from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import attribute
-from xlregress.xlsx.shared_formulas import FORMULA, SharedFormulas
 from xlregress.xlsx.workbook import Workbook
-from xlregress.xlsx.worksheet import cells_of, rows_of
+from xlregress.xlsx.worksheet import cells_of, formulas_of, rows_of
 
 MOST_TRACED = 5000  # beyond this many dependents, every formula counts as one
 _MENTION = compiled(r'"[^"]*"|(?:(\'(?:[^\']|\'\')+\'|[\w.]+(?::[\w.]+)?)!)?([\w.$\\]+(?::[\w$]+)?)(?![\w.$(])')
@@ -29,9 +27,10 @@ def without_stale_values(
     definitions |= {table.name.casefold(): table.area.formula() for table in workbook.tables}
     numbers = {name.casefold(): number for number, name in enumerate(workbook.sheet_names)}
     formulas = [each for name, xml in sheets.items() for each in _formulas(name, xml)]
+    filled = [place for place, _ in formulas]
     reads = np.array(
         [
-            (index, numbers.get(area.sheet.casefold(), -1), *area[1:])
+            (index, numbers.get(area.sheet.casefold(), -1), area.top, area.left, area.bottom, area.right)
             for index, (place, text) in enumerate(formulas)
             # The report's own formulas come with their values.
             if not place.overlaps(replaced) or is_kept(place.top, place.left)
@@ -46,20 +45,16 @@ def without_stale_values(
         hit = (top <= area.bottom) & (bottom >= area.top) & (left <= area.right) & (right >= area.left)
         found = set(index[hit & np.isin(sheet, (-1, numbers[area.sheet.casefold()]))].tolist()) - stale
         stale |= found
-        changed += [formulas[each][0] for each in found]
-    places = {formulas[each][0][:3] for each in (range(len(formulas)) if changed else stale)}
-    return {name: _stripped(name, sheets[name], places) for name in {place[0] for place in places}}
+        changed += [filled[each] for each in found]
+    areas = filled if changed else [filled[each] for each in stale]
+    return {name: _stripped(sheets[name], name, areas) for name in {area.sheet for area in areas}}
 
 
 def _formulas(sheet: str, xml: bytes) -> Iterator[tuple[Area, str]]:
-    """Each formula's text, and the cells that it fills."""
-    shared = SharedFormulas()
-    for row in rows_of(xml) if b"f>" in xml else ():
-        for column, content in cells_of(row.cells) if FORMULA.search(row.cells) else ():
-            shared.note_replaced(content, row.index, column)
-            if (found := FORMULA.search(shared.spelled_out(content, row.index, column))) and found[2]:
-                filled = parse_area(attribute(found[0], "ref") or "", sheet)
-                yield filled or cell(sheet, row.index, column), unescape(found[2].decode())
+    """The cells that each formula fills, and its text."""
+    for row, column, tag, text in formulas_of(xml):
+        array = None if attribute(tag, "t") == "shared" else parse_area(attribute(tag, "ref") or "", sheet)
+        yield array or cell(sheet, row, column), text
 
 
 def _mentioned(formula: str, sheet: str, definitions: Mapping[str, str], depth: int = 0) -> Iterator[Area]:
@@ -70,14 +65,16 @@ def _mentioned(formula: str, sheet: str, definitions: Mapping[str, str], depth: 
             yield area
 
 
-def _stripped(sheet: str, xml: bytes, places: set[tuple[str, int, int]]) -> bytes:
-    rows = {row for name, row, _ in places if name == sheet}
+def _stripped(xml: bytes, sheet: str, areas: Sequence[Area]) -> bytes:
+    """Without the stored value of the first cell of each area that lies on this sheet."""
+    places = {(area.top, area.left) for area in areas if area.sheet == sheet}
+    rows = {row for row, _ in places}
     pieces, position = [], 0
     for row in rows_of(xml):
         if row.index in rows:
             pieces.append(xml[position : row.start + len(row.tag)])
             pieces += [
-                _STORED.sub(b"", each) if (sheet, row.index, at) in places else each for at, each in cells_of(row.cells)
+                _STORED.sub(b"", each) if (row.index, at) in places else each for at, each in cells_of(row.cells)
             ]
             position = row.start + len(row.tag) + len(row.cells)
     return b"".join([*pieces, xml[position:]])

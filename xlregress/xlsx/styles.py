@@ -7,11 +7,14 @@ from xlregress.sheet.layout import HEADING_COLOUR, INPUT_FILL, PLAIN, Style
 from xlregress.xlsx.markup import DECLARATION, MAIN, Markup, escape
 from xlregress.xlsx.workbook import SPREADSHEET_TYPE, Workbook
 
+_RESERVED_FILLS = [
+    '<fill><patternFill patternType="none"/></fill>',
+    '<fill><patternFill patternType="gray125"/></fill>',
+]
 _BLANK = (
     f'{DECLARATION}<styleSheet xmlns="{MAIN}">'
     '<fonts count="1"><font><sz val="11"/><name val="Calibri"/><family val="2"/></font></fonts>'
-    '<fills count="2"><fill><patternFill patternType="none"/></fill>'
-    '<fill><patternFill patternType="gray125"/></fill></fills>'
+    f'<fills count="2">{"".join(_RESERVED_FILLS)}</fills>'
     '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>'
     '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>'
     '<cellXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs>'
@@ -22,24 +25,11 @@ _INPUT_FILL = (
     f'<fill><patternFill patternType="solid"><fgColor rgb="FF{INPUT_FILL}"/><bgColor indexed="64"/>'
     "</patternFill></fill>"
 )
-_RESERVED_FILLS = [
-    '<fill><patternFill patternType="none"/></fill>',
-    '<fill><patternFill patternType="gray125"/></fill>',
-]
 _WRAPS_FROM_TOP = ' vertical="top" wrapText="1"'
 _TEXT_FORMAT, _FIRST_CUSTOM_FORMAT = 49, 164
 _ORDER = (
-    "numFmts",
-    "fonts",
-    "fills",
-    "borders",
-    "cellStyleXfs",
-    "cellXfs",
-    "cellStyles",
-    "dxfs",
-    "tableStyles",
-    "colors",
-    "extLst",
+    *("numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs"),
+    *("cellStyles", "dxfs", "tableStyles", "colors", "extLst"),
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from xlregress.sheet.address import Area, parse_area
+from xlregress.sheet.address import Area, cell, parse_area
 from xlregress.sheet.layout import Report
 from xlregress.sheet.live import LiveReport
 from xlregress.sheet.records.record import DefinedName
@@ -110,7 +110,10 @@ class Workbook:
 
     def add_sheet(self, name: str) -> str:
         """List a new sheet last, where no other sheet's index changes, and return the name of its part."""
-        check_sheet_name(name, self.sheet_names)
+        corner = cell(name, 0, 0)
+        check_sheet_name(
+            name, self.sheet_names, f' To write over a report there, say --output-range "{corner}" --force.'
+        )
         if self._is_on("workbookProtection", "lockStructure"):
             raise InputError(f"The structure of {self.package.name} is protected. Unprotect it to add a sheet.")
         part = self.package.free_name("xl/worksheets/sheet{}.xml")
@@ -156,7 +159,7 @@ def main_part(package: Package) -> str:
     return next(iter(package.related("", "officeDocument")), PART)
 
 
-def check_sheet_name(name: str, taken: Iterable[str]) -> None:
+def check_sheet_name(name: str, taken: Iterable[str], if_taken: str = "") -> None:
     too_long = len(name.encode("utf-16-le", "replace")) > 2 * LONGEST_SHEET_NAME
     if not name.strip() or too_long or re.search(r"[\\/?*\[\]:\x00-\x1f]|^'|'$", name) or name.lower() == "history":
         raise InputError(
@@ -164,7 +167,7 @@ def check_sheet_name(name: str, taken: Iterable[str]) -> None:
             'none of \\ / ? * [ ] : and no \' at either end; "History" is reserved.'
         )
     if name.casefold() in map(str.casefold, taken):
-        raise InputError(f"The workbook has a sheet {quote(name)} already. Choose another name.")
+        raise InputError(f"The workbook has a sheet {quote(name)} already. Choose another name.{if_taken}")
 
 
 def name_further_sheets(report: Report, sheet: str, taken: Iterable[str], copy_sheet: str | None = None) -> str:

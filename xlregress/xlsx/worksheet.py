@@ -11,6 +11,7 @@ from xlregress.support.patterns import compiled
 from xlregress.xlsx import sheet_setup
 from xlregress.xlsx.cell_xml import Indexes, bands
 from xlregress.xlsx.markup import DECLARATION, MAIN, RELATIONSHIP, attribute
+from xlregress.xlsx.shared_formulas import FORMULA, SharedFormulas
 
 _ROW_TAG = compiled(rb"<((?:\w+:)?row)(?:\s[^>]*)?/?>")
 _CELL = compiled(rb"<((?:\w+:)?c)(?:\s[^>]*?)?(?:/>|>.*?</\1>)", re.DOTALL)
@@ -45,6 +46,15 @@ def cells_of(row: bytes) -> Iterator[tuple[int, bytes]]:
         address = _ADDRESS.match(found[0])
         column = column_number(address[1].decode()) if address else column + 1
         yield column, found[0]
+
+
+def formulas_of(xml: bytes) -> Iterator[tuple[int, int, bytes, str]]:
+    """The row, the column, the XML and the text of each formula of a sheet."""
+    shared = SharedFormulas()
+    for row in rows_of(xml) if b"f>" in xml else ():
+        for column, content in cells_of(row.cells) if FORMULA.search(row.cells) else ():
+            if (found := FORMULA.search(content)) and (text := shared.read(found, row.index, column)):
+                yield row.index, column, found[0], text
 
 
 def outline_of(xml: bytes) -> bytes:

@@ -2,6 +2,9 @@
 
 import datetime
 
+DAY_SECONDS = 86_400
+EARLIEST_DATE = 10_000  # a serial number in 1927: plain numbers below it are no dates that lost their format
+
 
 def epoch(date_1904: bool) -> datetime.date:
     """Day 0, as it appears from March 1900 on."""
@@ -14,7 +17,7 @@ def serial_number(moment: datetime.date | datetime.time | datetime.timedelta, da
         return moment / datetime.timedelta(days=1)
     fraction = 0.0
     if isinstance(moment, datetime.time | datetime.datetime):
-        fraction = (moment.hour * 3600 + moment.minute * 60 + moment.second + moment.microsecond / 1e6) / 86400
+        fraction = (moment.hour * 3600 + moment.minute * 60 + moment.second + moment.microsecond / 1e6) / DAY_SECONDS
     if isinstance(moment, datetime.time):
         return fraction
     days = moment.toordinal() - epoch(date_1904).toordinal()

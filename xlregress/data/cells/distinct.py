@@ -20,7 +20,8 @@ class Texts(NamedTuple):
             return cls(rows, np.zeros(len(rows), np.int64), [None])
         codes, order = others.codes[rows], np.arange(len(rows), dtype=np.int32)
         by_code = np.empty(len(others.vocabulary.values), np.int32)  # only these codes' entries are ever touched
-        by_code[codes[::-1]] = order[::-1]
+        by_code[codes] = order
+        np.minimum.at(by_code, codes, order)  # each code's first cell
         firsts = (by_code[codes] == order).nonzero()[0]
         places: dict[Any, int] = {}
         by_code[codes[firsts]] = [places.setdefault(value, len(places)) for value in others[rows[firsts]].to_list()]

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from xlregress.data.cells.dates import serial_number
+from xlregress.data.cells.dates import DAY_SECONDS, serial_number
 from xlregress.data.cells.month_names import MONTH_NUMBERS
 from xlregress.support.patterns import compiled
 
@@ -52,7 +52,7 @@ def read_moment(text: str, date_1904: bool = False) -> Moment | None:
     match = _MOMENT.fullmatch(text)
     if not match:
         return None
-    time = _seconds(match) / 86400 if match["hour"] else 0.0
+    time = _seconds(match) / DAY_SECONDS if match["hour"] else 0.0
     if not match["day"]:
         return None if match["sign"] else Moment(dict.fromkeys(ORDERS, time), has_day=False)
     readings = {order: serial_number(day, date_1904) + time for order, day in _days(match["day"]).items()}

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from xlregress.data.block import Line
+from xlregress.data.cells.dates import EARLIEST_DATE
 from xlregress.data.cells.distinct import Texts
 from xlregress.data.cells.moments import ORDERS
 from xlregress.data.cells.name_keys import shown
@@ -98,7 +99,9 @@ class TextNumbers:
 
     def _check_not_lists(self) -> None:
         """Where other numbers have a decimal point, 1,3 may be the answers 1 and 3."""
-        others = [line for line in self._used if line.area != self._variable.line.area]
+        if not (area := self._variable.line.area):
+            return
+        others = [line for line in self._used if line.area != area]
         with_comma = next((text for text, each in self._numerals.items() if "." not in each.readings), None)
         if with_comma and not self._options.decimal and "." in (self._traits.decimal, *self._marks_of(others)):
             raise InputError(
@@ -149,7 +152,7 @@ def _units_clash(units: set[str], numbers: Floats, are_dates: bool) -> bool:
     if len(units - {""}) > 1:
         return True
     if "date" in units:
-        return "" in units or (not are_dates and bool((numbers < 10_000).any()))
+        return "" in units or (not are_dates and bool((numbers < EARLIEST_DATE).any()))
     if units & {"%", "time"}:
         return "" in units or bool((np.abs(numbers) > 1).any())
     return False

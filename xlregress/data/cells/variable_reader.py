@@ -7,6 +7,7 @@ import numpy as np
 
 from xlregress.data.block import Line
 from xlregress.data.cells.categories import as_categories, looks_like_a_code
+from xlregress.data.cells.dates import EARLIEST_DATE
 from xlregress.data.cells.distinct import Texts
 from xlregress.data.cells.faults import FEW_CELLS, refuse_cells
 from xlregress.data.cells.kinds import DASHES, TRUTH_WORDS, Kind, kind_of
@@ -20,8 +21,6 @@ from xlregress.support.arrays import Floats, Mask
 from xlregress.support.errors import InputError
 from xlregress.support.limits import LARGEST_NUMBER, SMALLEST_SCALE
 from xlregress.support.phrases import quote
-
-EARLIEST_DATE = 10_000  # a serial number in 1927: plain numbers below it are no dates that lost their format
 
 
 class VariableReader:

@@ -1,5 +1,6 @@
 """Finding columns by their headings, wherever the table lies and whatever else is on its sheet."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -85,9 +86,8 @@ def find_text(sheet: Block, texts: Sequence[str]) -> list[list[Place]]:
     """For each text, the cells that hold it but for case and spaces."""
     places: dict[str, list[Place]] = {name_key(text): [] for text in texts}
     if sheet.others is not None:
-        wanted = {code: key for key in places if key for code in sheet.others.vocabulary.keys.codes_of(key)}
-        for column, row, code in _cells_with(sheet.others, list(wanted)):
-            places[wanted[code]].append((column, row))
+        for key in places.keys() - {""}:
+            places[key] += _cells_with(sheet.others, key)
     for key, found in places.items():
         # A year can be a heading: at the very top, beside a text heading, or in a row of years under no number.
         if key.isdecimal() and not found:
@@ -97,14 +97,12 @@ def find_text(sheet: Block, texts: Sequence[str]) -> list[list[Place]]:
     return [sorted(places[name_key(text)]) for text in texts]
 
 
-def _cells_with(others: Others, codes: list[int]) -> Iterator[tuple[int, int, int]]:
-    """Their column, row and code. In a column, the first few are enough to tell a heading from a value that recurs."""
-    is_wanted = np.zeros(len(others.vocabulary.values), bool)
-    is_wanted[codes] = True
+def _cells_with(others: Others, key: str) -> Iterator[Place]:
+    """In a column, the first few are enough to tell a heading from a value that recurs."""
+    codes = others.vocabulary.keys.codes_of(key)
     for column, line in enumerate(others.codes if codes else ()):
-        rows = is_wanted.take(line).nonzero()[0]
-        for code in set(line[rows].tolist()):
-            yield from ((column, row, code) for row in rows[line[rows] == code][:LOOK_AHEAD].tolist())
+        is_wanted = line == codes[0] if len(codes) == 1 else np.isin(line, codes)
+        yield from ((column, row) for row in is_wanted.nonzero()[0][:LOOK_AHEAD].tolist())
 
 
 def guess_headings(sheet: Block, numeric_only: bool = False, ignored: Sequence[Area] = ()) -> list[str]:
@@ -207,7 +205,9 @@ def _only(sheet: Block, text: str, places: Sequence[Place]) -> Place:
 def _not_found(sheets: Mapping[str, Block], text: str) -> InputError:
     known = list(dict.fromkeys(heading for sheet in sheets.values() for heading in guess_headings(sheet)))
     hint = suggestion(text, known) or (f" The headings are {listed(map(quote, known))}." if known else "")
-    if "," in text:
+    if re.fullmatch(r"(?:ln|log\d*|sqrt|exp|lag|diff)\(.+\)|.+\^\d", text.strip(), re.IGNORECASE):
+        hint = ' To transform a column, write a formula such as --model "ln(y) ~ x + x^2".'
+    elif "," in text:
         hint += " For several columns, repeat -x."
     elif text.isascii() and text.isalpha() and len(text) <= 2:
         hint += f" For the whole column {text.upper()}, write {text.upper()}:{text.upper()}."

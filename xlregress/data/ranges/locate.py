@@ -86,7 +86,7 @@ def _named_unless_heading(book: Book, text: str, sheet: str | None) -> list[Bloc
             "of the one that you mean, or rename one of them."
         )
     # Excel names a column after its heading, which also gives the label.
-    return [] if area[1:3] == line.area[1:3] else blocks
+    return [] if (area.top, area.left) == (line.area.top, line.area.left) else blocks
 
 
 def _heading(book: Book, text: str, sheet: str | None) -> Line | None:

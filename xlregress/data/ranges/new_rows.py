@@ -7,7 +7,7 @@ import numpy as np
 
 from xlregress.data.block import Block, Line
 from xlregress.data.cells.categories import level_key
-from xlregress.data.cells.dates import epoch
+from xlregress.data.cells.dates import EARLIEST_DATE, epoch
 from xlregress.data.cells.kinds import Kind, kinds_of
 from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.cells.variable_reader import VariableReader
@@ -48,7 +48,9 @@ def read_new_rows(
     lines = {key: line.cut(0, count) for key, line in lines.items()}
     # A column may have several roles, as the dates have that are also an X.
     by_name = {each.name: lines[id(each)] for each in (*optional, *needed) if id(each) in lines}
-    reader = VariableReader(list(lines.values()), None, options)
+    # What was typed has no file of its own to show its decimal mark.
+    models = [] if lead.area else [each.line for each in needed]
+    reader = VariableReader([*lines.values(), *models], None, options)
 
     def read(role: str, old: Variable) -> Variable:
         if (line := lines.get(id(old), by_name.get(old.name) if role in ("time", "panel", "by") else None)) is None:
@@ -95,7 +97,7 @@ def _continued(
     assert past
     if has_time and past.time:
         time = _in_date_system(read_time(variables["time"], None, options, sample.variables["time"]), past.time)
-        if time.dates != past.time.dates and not (past.time.dates and (time.values >= 10_000).all()):
+        if time.dates != past.time.dates and not (past.time.dates and (time.values >= EARLIEST_DATE).all()):
             example = past.time.texts(np.isfinite(past.time.values).nonzero()[0][-1:])[0]
             raise InputError(f"Write the {past.time.name} to forecast as the table does, such as {quote(example)}.")
     panel = next(iter(variables.get("panel") or variables.get("by", ())), None) if past.panel else None
@@ -114,7 +116,11 @@ def _by_heading(
         if len({len(line) for line in lines}) > 1:
             raise InputError("The columns to forecast differ in length. Make them the same length.")
         names = [shown(line.heading) for line in lines]
-        wanted = [*needed, *(each for each in optional if name_key(each.name) in map(name_key, names))]
+        given = set(map(name_key, names))
+        wanted = [*needed, *(each for each in optional if name_key(each.name) in given)]
+        lacking = [each.name for each in needed if name_key(each.name) not in given]
+        if lacking and given <= {name_key(each.name) for each in wanted}:
+            raise InputError(f"A forecast needs every X. Give a value for {listed(map(quote, lacking))} too.")
         return {id(each): lines[find_name(each.name, names, "column to forecast")] for each in wanted}
     for block in blocks:
         wanted = [*needed, *(each for each in optional if each.line.heading and find_text(block, [each.name])[0])]

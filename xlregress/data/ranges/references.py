@@ -15,7 +15,7 @@ from xlregress.support.errors import InputError
 from xlregress.support.limits import check_cells, check_x_columns
 from xlregress.support.phrases import counted, listed, quote
 
-YEARS = range(1900, 2101)
+RECENT_YEARS = range(1900, 2101)
 
 # A range or an array is a Block. What a heading picks is a Line that runs on to the end of its sheet.
 Reference = Block | Line
@@ -36,7 +36,6 @@ class InputLine:
     role: str
     line: Line
     is_open: bool  # its end is not stated, but has to be found
-    by_heading: bool = False
 
 
 def to_lines(picks: References, labels: bool | None, notes: list[str]) -> list[InputLine]:
@@ -52,7 +51,7 @@ def to_lines(picks: References, labels: bool | None, notes: list[str]) -> list[I
     _check_overlap(flat)
     lead = flat[-1 if picks.takes_several_y else 0][1]  # a block of several Y does not show which way it lies
     across = lead.across if isinstance(lead, Line) else lead.shape[1] == 1 < lead.shape[0]
-    length = None if isinstance(lead, Line) else lead.shape[not across]
+    length = None if isinstance(lead, Line) else lead.length(across)
     picked = [line for role, pick in flat for line in _split(role, pick, across, length, role in singles)]
     check_x_columns(sum(each.role == "x" for each in picked))
     longest = max(len(each.line) for each in picked)
@@ -85,19 +84,20 @@ def _runs_across(block: Block, across: bool, length: int | None) -> bool:
     """A block lies as Y does, unless only the other way gives it Y's length."""
     if block.area and (block.area.is_whole_columns or block.area.is_whole_rows):
         return block.area.is_whole_rows
-    return across != (block.shape[not across] != length == block.shape[across] and not block.headings)
+    is_turned = block.length(across) != length == block.breadth(across) and not block.headings
+    return not across if is_turned else across
 
 
 def _split(role: str, pick: Reference, across: bool, length: int | None, is_one: bool) -> list[InputLine]:
     if isinstance(pick, Line):
-        return [InputLine(role, pick, is_open=True, by_heading=True)]
+        return [InputLine(role, pick, is_open=True)]
     across = _runs_across(pick, across, length)
-    if is_one and pick.shape[across] > 1:
+    if is_one and pick.breadth(across) > 1:
         raise InputError(
             f"{subject(role)} must be a single column or row, but {pick} has "
             f"{counted(pick.shape[0], 'column')} and {counted(pick.shape[1], 'row')}."
         )
-    check_x_columns(pick.shape[across])
+    check_x_columns(pick.breadth(across))
     is_open = bool(pick.area and (pick.area.is_whole_columns or pick.area.is_whole_rows))
     lines = pick.lines(across)
     if not lines:
@@ -107,9 +107,10 @@ def _split(role: str, pick: Reference, across: bool, length: int | None, is_one:
 
 def _check_lengths(blocks: Sequence[tuple[str, Block]], across: bool) -> None:
     ranges = [(role, block) for role, block in blocks if not block.headings]
-    (lead_role, lead), length = ranges[0], ranges[0][1].shape[not across]
+    lead_role, lead = ranges[0]
+    length = lead.length(across)
     for role, block in ranges[1:]:
-        if (other := block.shape[not _runs_across(block, across, length)]) != length:
+        if (other := block.length(_runs_across(block, across, length))) != length:
             raise lengths_differ((lead_role, str(lead), length), (role, str(block), other), across)
 
 
@@ -173,9 +174,10 @@ def _label(value: object) -> float | str:
 
 def _check_not_years(lines: Sequence[Line]) -> None:
     """Headings such as 2022 and 2023 over numbers that are nothing like them."""
-    if lines[0].area and len(lines[0]) > 3 and all(line.numbers[0] in YEARS for line in lines):
+    if lines[0].area and len(lines[0]) > 3 and all(line.numbers[0] in RECENT_YEARS for line in lines):
         rests = (line.numbers[1:] for line in lines)
-        if all(np.fmax.reduce(rest) < YEARS[0] / 2 or np.fmin.reduce(rest) > 2 * YEARS[-1] for rest in rests):
+        low, high = RECENT_YEARS[0] / 2, 2 * RECENT_YEARS[-1]
+        if all(np.fmax.reduce(rest) < low or np.fmin.reduce(rest) > high for rest in rests):
             raise InputError(
                 f"It is unclear whether the first row holds labels: {lines[0].where(0)} looks like a year. "
                 "Say --labels or --no-labels."

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlregress.data.block import Line
-from xlregress.data.cells.dates import serial_number
+from xlregress.data.cells.dates import EARLIEST_DATE, serial_number
 from xlregress.data.cells.kinds import Kind, kind_of
 from xlregress.data.cells.moments import full_year
 from xlregress.data.cells.month_names import MONTH_NUMBERS
@@ -29,13 +29,13 @@ _UNFINISHED = compiled(r"(?<![a-z])(?:[yqm]\.?t\.?d|to.date|so far|partial|part.
 _PART_OF_A_YEAR = compiled(r"\b(?:[qh][1-4]|[1-4][qh]|(?:[1-9]|1[01])[ -]?(?:m|mos?|mths?|months?)|half|quarters?)\b")
 _WEEKDAYS = {day: number for number, day in enumerate(("mon", "tue", "wed", "thu", "fri", "sat", "sun"))}
 
-Place = Callable[[Line, int], float]  # where a cell puts its row in the order; NaN if it is no key
+Placing = Callable[[Line, int], float]  # where a cell puts its row in the order; NaN if it is no key
 
 
 @dataclass(frozen=True)
 class Key:
     line: Line
-    place: Place
+    place: Placing
     step: float  # the usual one, negative if the key runs backwards; 0 for dates in no order
 
     @property
@@ -85,11 +85,11 @@ def find_key(columns: Sequence[Line], rows: Ints) -> Key | None:
     return None
 
 
-def places(place: Place, line: Line, rows: Ints) -> Floats:
+def places(place: Placing, line: Line, rows: Ints) -> Floats:
     return np.array([place(line, row) for row in rows.tolist()])
 
 
-def _usual_step(found: Floats, place: Place, is_first: bool) -> float | None:
+def _usual_step(found: Floats, place: Placing, is_first: bool) -> float | None:
     """None unless the column is a key."""
     steps = np.diff(found[~np.isnan(found)])
     if len(steps) < max(2, len(found) / 2 - 1):
@@ -109,7 +109,7 @@ def date_place(line: Line, row: int) -> float:
     value = line.value(row)
     if isinstance(value, float):
         # Of a live range, only the first rows are marked as dates.
-        is_dated = line.dates is not None and (line.dates[row] or (value >= 10_000 and line.dates[:100].any()))
+        is_dated = line.dates is not None and (line.dates[row] or (value >= EARLIEST_DATE and line.dates[:100].any()))
         return value if is_dated else math.nan
     if not isinstance(value, str):
         return math.nan

@@ -14,22 +14,14 @@ from xlregress.support.patterns import compiled
 
 Statistic = Callable[[Floats], Any]
 
-_SUM: tuple[str, ...] = ("total", "totale", "totaal", "totalt", "sum", "summe", "summa", "somme", "suma", "soma")
-_SUM += ("итог", "итого", "всего", "сумма", "gesamt", "insgesamt", "toplam", "合計", "合计", "总计", "합계", "σ", "∑")
-_MEAN: tuple[str, ...] = (
-    "average",
-    "avg",
-    "mean",
-    "среднее",
-    "mittelwert",
-    "moyenne",
-    "promedio",
-    "média",
-    "ortalama",
-    "平均",
-    "평균",
+_SUM = (
+    *("total", "totale", "totaal", "totalt", "sum", "summe", "summa", "somme", "suma", "soma"),
+    *("итог", "итого", "всего", "сумма", "gesamt", "insgesamt", "toplam", "合計", "合计", "总计", "합계", "σ", "∑"),
 )
-_MEAN += ("m13",)  # the year's average, in American labour statistics
+_MEAN = (
+    *("average", "avg", "mean", "среднее", "mittelwert", "moyenne", "promedio", "média", "ortalama", "平均", "평균"),
+    "m13",  # the year's average, in American labour statistics
+)
 _WORDS = "|".join((*_SUM, *_MEAN))
 _STEMS = [word for word in (*_SUM, *_MEAN) if sum(each in word for each in (*_SUM, *_MEAN)) == 1]
 _SUM_WORD = compiled(rf"(?<!\w)(?:sub-?)?(?:{'|'.join(_SUM)})s?(?!\w)")

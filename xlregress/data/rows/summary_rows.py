@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.data.block import Line
+from xlregress.data.block import Line, turned
 from xlregress.data.rows import summary_labels as words
 from xlregress.data.rows.evidence import Spans, adjoining_sums, last_place, weigh, with_neighbours
 from xlregress.data.rows.table import DataTable, position
@@ -98,11 +98,10 @@ class _Search:
     def _by_formula(self) -> list[Summary]:
         lead, found = self.table.picked[0], {}
         lines = {position(line): line for line in self.table.columns if line.area} if lead.traits.aggregates else {}
-        for cell, read in lead.traits.aggregates:
-            at, across = (cell.top, cell.left), lead.across
-            line, row = lines.get(at[not across]), at[across] - lead.first
-            ends = (read.left, read.right) if across else (read.top, read.bottom)
-            first, last = (end - lead.first for end in ends)
+        for pair in lead.traits.aggregates:
+            cell, read = map(turned, pair) if lead.across else pair
+            line = lines.get(cell.left)
+            row, first, last = cell.top - lead.first, read.top - lead.first, read.bottom - lead.first
             if not line or first == last or row not in self.rows or last < 0 or first >= len(self.table):
                 continue
             is_proof = not self._is_keyed(row) or row in self.labels

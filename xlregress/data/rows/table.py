@@ -131,7 +131,7 @@ def table_around(picked: Sequence[Line], sheet: Block | None, within: range | No
     across = lead.across
     offset, first = (sheet.area.top, sheet.area.left) if across else (sheet.area.left, sheet.area.top)
     taken = {position(line) - offset for line in here}
-    start, count = lead.first - first, sheet.numbers.shape[across]
+    start, count = lead.first - first, sheet.line_count(across)
     if start < 0 or not 0 <= min(taken) <= max(taken) < count:
         return DataTable(picked)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.data.block import Block
+from xlregress.data.block import Block, turned
 from xlregress.sheet.address import Area, cell, parse_area
 from xlregress.support.patterns import compiled
 from xlregress.xlsx.workbook import ExcelTable
@@ -61,8 +61,8 @@ class Aggregates:
         shape = _CELL_ADDRESS.sub("", formula)
         if read := _read_in_column(place, areas):
             self._down[column].append(_Found(place, read, shape))
-        if read := _read_in_column(_turned(place), list(map(_turned, areas))):
-            self._across[row].append(_Found(place, _turned(read), shape))
+        if read := _read_in_column(turned(place), list(map(turned, areas))):
+            self._across[row].append(_Found(place, turned(read), shape))
 
     def note_sought(self, row: int, column: int) -> None:
         """A search for likely formulas stopped here. Where it stops in nearly every row, it must pass by."""
@@ -116,10 +116,6 @@ def _read_in_column(place: Area, areas: Sequence[Area]) -> Area | None:
         return None
     top, bottom = min(area.top for area in own), max(area.bottom for area in own)
     return None if top == bottom or top <= place.top <= bottom else place._replace(top=top, bottom=bottom)
-
-
-def _turned(area: Area) -> Area:
-    return Area(area.sheet, area.left, area.top, area.right, area.bottom)
 
 
 def _fills_its_line(line: Sequence[_Found], block: Block) -> bool:

@@ -9,7 +9,7 @@ from itertools import product
 from xml.etree.ElementTree import Element, XMLPullParser
 
 from xlregress.data.block import Block, Traits
-from xlregress.data.cells.dates import epoch
+from xlregress.data.cells.dates import DAY_SECONDS, epoch
 from xlregress.data.sources.aggregates import Aggregates
 from xlregress.data.sources.blanks import is_blank_text
 from xlregress.data.sources.sparse import CheckExtent, SparseSheet
@@ -28,7 +28,6 @@ _TYPE, _VALUE, _FORMULA = _OFFICE + "value-type", _OFFICE + "value", _TABLE + "f
 _REPEATS, _SPANS = _TABLE + "number-columns-repeated", _TABLE + "number-columns-spanned"
 _DURATION = compiled(r"(-?)P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?")
 _REFERENCE = compiled(r'"[^"]*"|\[([^\]]*)\]')
-DAY_SECONDS = 86_400
 
 
 def is_ods(package: Package) -> bool:

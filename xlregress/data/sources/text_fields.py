@@ -26,7 +26,7 @@ _PLAIN_NUMBER = {
     decimal: rf"\0([-+]?+(?:\d++(?:{mark}\d*+)?+|{mark}\d++)(?:[eE][-+]?\d++)?+ *+)(?=\0)"
     for decimal, mark in ((".", r"\."), (",", ","), (None, "(?!)"))
 }
-Column = Sequence[str] | Floats
+Fields = Sequence[str] | Floats  # of one column; numbers if numpy has read them already
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -78,7 +78,7 @@ def read_cells(
     counts: list[Ints] = []
     is_plain: list[bool] = []  # for each column, whether the last rows had only numbers that numpy reads
     while chunk := list(islice(lines, CHUNK_CELLS // (sheet.width + 1) + 4 if counts else TOP_LINES)):
-        columns: Iterable[Column]
+        columns: Iterable[Fields]
         if columns := _even_columns(chunk, separator, is_plain):
             counts.append(np.full(len(chunk), len(is_plain)))
         else:
@@ -129,7 +129,7 @@ class _GrowingSheet:
         self._numbers, self._others, self.width = numbers, others, width
 
 
-def _even_columns(lines: list[str], separator: str, is_plain: Sequence[bool]) -> list[Column]:
+def _even_columns(lines: list[str], separator: str, is_plain: Sequence[bool]) -> list[Fields]:
     """By numpy's reader, which is much the faster. Nothing unless each line is a row like those before."""
     if separator == " " or len(is_plain) < 2 or not lines[0].strip() or not _has_tidy_quotes("".join(lines), separator):
         return []
@@ -155,7 +155,7 @@ def _has_tidy_quotes(text: str, separator: str) -> bool:
     return len(quotes) % 2 == 0 and not outside.translate(None, f'{separator}\r\n"'.encode())
 
 
-def _convert(fields: Column, decimal: str | None, numbers: Floats, others: Others) -> None:
+def _convert(fields: Fields, decimal: str | None, numbers: Floats, others: Others) -> None:
     """Fill these blank cells. Plain numbers become numbers. All else stays text, for the rules on cells to read."""
     if isinstance(fields, np.ndarray):
         numbers[:] = fields

@@ -1,13 +1,12 @@
 """Finding, among a million formulas of an .xlsx sheet, the few that may sum up their own column."""
 
 import re
-from html import unescape
 
 from xlregress.data.sources.aggregates import Aggregates
 from xlregress.sheet.address import column_letters, column_number
 from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import attribute
-from xlregress.xlsx.shared_formulas import FORMULA, moved
+from xlregress.xlsx.shared_formulas import FORMULA, SharedFormulas
 from xlregress.xlsx.worksheet import cells_of
 
 MOST_NAMES = 50
@@ -17,7 +16,7 @@ _ANY_FORMULA = compiled(rb"<f[\s>/]")
 class FormulaSearch:
     def __init__(self, aggregates: Aggregates) -> None:
         self._aggregates = aggregates
-        self._shared: dict[str | None, tuple[str, int, int]] = {}
+        self._shared = SharedFormulas()
 
     def search(self, xml: bytes, outline: bytes) -> None:
         """Take in the next whole rows, which must be in the usual form, and their outline."""
@@ -56,15 +55,5 @@ class FormulaSearch:
         for column, content in cells_of(xml[start:end]):
             if column not in self._aggregates.crowded_columns and (found := FORMULA.search(content)):
                 row = int((attribute(content, "r") or "").removeprefix(column_letters(column))) - 1
-                self._aggregates.add(row, column, self._text(found, row, column))
+                self._aggregates.add(row, column, self._shared.read(found, row, column))
         return end
-
-    def _text(self, formula: re.Match[bytes], row: int, column: int) -> str:
-        text = unescape((formula[2] or b"").decode())
-        if attribute(formula[0], "t") != "shared":
-            return text
-        if text:
-            self._shared[attribute(formula[0], "si")] = text, row, column
-            return text
-        text, top, left = self._shared.get(attribute(formula[0], "si"), ("", row, column))
-        return moved(text, row - top, column - left)

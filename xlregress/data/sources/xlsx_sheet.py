@@ -1,6 +1,6 @@
 """An .xlsx sheet read a megabyte at a time.
 
-calamine holds a sheet's whole rectangle, and aborts the process if it cannot. So each piece is surveyed
+calamine holds a sheet's whole rectangle, and aborts the process if it cannot. So each piece is scanned
 first, and then parsed as a workbook of its own on the second core while the next is being unpacked.
 """
 
@@ -53,23 +53,23 @@ class XlsxBook:
     def read(self, name: str, check_extent: CheckExtent) -> Block:
         workbook = self._workbook
         own_reports = [area for area in self._own_reports if area.sheet == name]
-        survey, dates = SheetScan(workbook.recalculates_on_load, own_reports), DateSearch(self._date_styles)
+        scan, dates = SheetScan(workbook.recalculates_on_load, own_reports), DateSearch(self._date_styles)
         names = self._named_ranges.get(None, {}) | self._named_ranges.get(name, {})
         aggregates = Aggregates(name, workbook.tables, names)
-        blocks = self._read_pieces(name, survey, dates, FormulaSearch(aggregates), check_extent)
-        block = dates.marked(joined(blocks, name, self._traits, survey.extent))
+        blocks = self._read_pieces(name, scan, dates, FormulaSearch(aggregates), check_extent)
+        block = dates.marked(joined(blocks, name, self._traits, scan.extent))
         traits = self._traits._replace(
-            merged=tuple(survey.merged),
-            has_uncalculated=bool(survey.uncalculated),
-            hidden_rows=frozenset(survey.hidden_rows),
-            hidden_columns=frozenset(survey.hidden_columns),
+            merged=tuple(scan.merged),
+            has_uncalculated=bool(scan.uncalculated),
+            hidden_rows=frozenset(scan.hidden_rows),
+            hidden_columns=frozenset(scan.hidden_columns),
             aggregates=aggregates.pairs(block, own_reports),
         )
-        _mark_uncalculated(block, survey.uncalculated)
+        _mark_uncalculated(block, scan.uncalculated)
         return replace(block, traits=traits)
 
     def _read_pieces(
-        self, name: str, survey: SheetScan, dates: DateSearch, formulas: FormulaSearch, check_extent: CheckExtent
+        self, name: str, scan: SheetScan, dates: DateSearch, formulas: FormulaSearch, check_extent: CheckExtent
     ) -> list[Block]:
         package, part = self._workbook.package, self._workbook.worksheets[name]
         size = max(PIECE_BYTES, 3 * sum(map(package.size, self._strings)))
@@ -78,11 +78,11 @@ class XlsxBook:
         parsing: deque[Future[CalamineSheet]] = deque()
         with ThreadPoolExecutor(2) as pool:
             for with_blanks in _pieces(package, part, size):
-                piece, previous = self._blank_cells.emptied(with_blanks), survey.last_row
+                piece, previous = self._blank_cells.emptied(with_blanks), scan.last_row
                 outline = outline_of(piece)
-                survey.search(piece, outline)
-                survey.note_emptied(with_blanks, piece)
-                check_extent(survey.extent)
+                scan.search(piece, outline)
+                scan.note_emptied(with_blanks, piece)
+                check_extent(scan.extent)
                 has_dates = _search(piece, outline, previous, dates, formulas)
                 if package.size(part) == len(piece) <= size and not has_dates and (sheet := self._whole(name)):
                     return [block_from(sheet, self._traits)]

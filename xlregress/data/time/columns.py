@@ -15,10 +15,10 @@ from xlregress.data.cells.kinds import Kind, kind_of, kinds_at
 from xlregress.data.cells.moments import ORDERS
 from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.variable_reader import VariableReader
-from xlregress.data.rows.keys import SHARE, YEARS, Place, coded_date_place, date_place, places, year_place
+from xlregress.data.rows.keys import SHARE, YEARS, Placing, coded_date_place, date_place, places, year_place
 from xlregress.data.rows.table import DataTable
 from xlregress.data.time import parts
-from xlregress.data.time.periods import Calendar
+from xlregress.data.time.periods import Calendar, as_serials
 from xlregress.data.variable import Variable
 from xlregress.data.vocabulary import Others
 from xlregress.options import Options
@@ -41,7 +41,18 @@ def find_time_columns(table: DataTable, rows: Ints) -> list[list[Line]]:
     for line in columns:
         if not any(line is each for each, *_ in found) and _is_years(line, rows, sample):
             found.append([line, *find_parts(table, line, sample, parts.PARTS_OF_A_YEAR)])
-    return found
+    if found:
+        return found
+    years = (line for line in columns if _counts_years(line, rows))
+    return [[line, *rest] for line in years if (rest := find_parts(table, line, sample, parts.PARTS_OF_A_YEAR))]
+
+
+def _counts_years(line: Line, rows: Ints) -> bool:
+    """Textbooks number them 1, 2, 3 beside their quarters or months."""
+    if not parts.names_years(line.heading):
+        return False
+    years = np.unique(line.numbers[rows])
+    return bool(years[0] >= 0 and years[0] % 1 == 0 and years[-1] < YEARS.start and (np.diff(years) == 1).all())
 
 
 def find_parts(table: DataTable, whole: Line, sample: Ints, choices: Sequence[Sequence[str]]) -> list[Line]:
@@ -78,15 +89,16 @@ def _filled_down(line: Line, rows: Ints) -> Line:
     has_number = ~np.isnan(line.numbers)
     if not has_number[rows[0]] or 2 * has_number[rows].sum() > len(rows):
         return line
+    are_years = parts.names_years(line.heading) or np.isin(line.numbers[has_number], YEARS).all()
     latest = np.maximum.accumulate(np.where(has_number, np.arange(len(line)), 0))
-    return replace(line, numbers=line.numbers[latest]) if np.isin(line.numbers[has_number], YEARS).all() else line
+    return replace(line, numbers=line.numbers[latest]) if are_years else line
 
 
 def _other_than_y(table: DataTable) -> list[Line]:
     return [line for line in table.columns if line is not table.picked[0]]
 
 
-def _holds(place: Place, line: Line, sample: Ints) -> bool:
+def _holds(place: Placing, line: Line, sample: Ints) -> bool:
     filled = sample[kinds_at(line, sample) > Kind.MISSING]
     if 2 * len(filled) <= len(sample) or np.isnan(places(place, line, filled[:: len(filled) // 3 + 1])).all():
         return False
@@ -137,7 +149,8 @@ def read_time(
         if not name or time.dates != (name in ("clock", "hour")):
             what = "times of day or hours" if time.dates else "months, quarters, weeks or days"
             raise InputError(f"{part.line.origin} holds no {what}. Give --time one column.")
-        numbers = _each(part, parts.time_of_day if name == "clock" else parts.part_number) - (not time.dates)
+        numbers = _each(part, parts.time_of_day if name == "clock" else parts.part_number)
+        numbers = numbers if time.dates else numbers - 1  # hours count from 0, and the parts of a year from 1
         days = days + numbers * parts.DAYS_IN.get(name, 0)
         months = months + numbers * parts.MONTHS_IN.get(name, 0)
         if name in parts.MONTHS_IN and names == [name]:
@@ -151,7 +164,7 @@ def read_time(
 def _first_days(time: Variable, months: Floats) -> Floats:
     """The serial numbers for months counted from year 0."""
     days = np.nan_to_num(months - 12 * 1970).astype("datetime64[M]").astype("datetime64[D]")
-    return (days - np.datetime64(epoch(time.line.traits.date_1904))).astype(float) + 0 * months
+    return np.where(np.isnan(months), np.nan, as_serials(days, time.line.traits.date_1904))
 
 
 def _read_first(cells: Variable, own: Variable, ignored: Mask | None, options: Options) -> Variable:

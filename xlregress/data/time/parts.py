@@ -22,6 +22,7 @@ _HEADINGS = {
     "day": compiled(r"day|день|tag|jour|d[ií]a|日"),
     "hour": compiled(r"hour|hr|час|stunde|heure|hora"),
 }
+_YEAR_HEADING = compiled(r"year|yr|год|jahr|a[nñ]o|année|yıl|年|연도")
 PARTS_OF_A_YEAR: Sequence[Sequence[str]] = (("month", "day"), ("quarter",), ("month",), ("half",), ("week",))
 PARTS_OF_A_DAY: Sequence[Sequence[str]] = (("clock",), ("hour",))
 MONTHS_IN = {"month": 1, "quarter": 3, "half": 6}
@@ -53,9 +54,15 @@ def part_named(heading: object) -> str:
     return next((name for name, pattern in _HEADINGS.items() if pattern.fullmatch(name_key(heading))), "")
 
 
+def names_years(heading: object) -> bool:
+    return bool(_YEAR_HEADING.fullmatch(name_key(heading)))
+
+
 def names_parts(heading: str, levels: Sequence[str]) -> bool:
     """Whether these follow one another in time, as seasons and shifts do, and so are no groups of a panel."""
-    is_named = bool(part_named(heading)) or name_key(heading) in ("shift", "season", "period", "time")
+    is_named = (
+        bool(part_named(heading)) or name_key(heading) in ("shift", "season", "period", "time") or names_years(heading)
+    )
     return is_named or set(map(name_key, levels)) <= {*_SEASONS, *_CLOCK_WORDS, *MONTH_NUMBERS}
 
 

@@ -165,4 +165,4 @@ def _counted(count: int, panel: Variable | None) -> Floats:
     order = np.argsort(panel.values, kind="stable")
     periods = np.empty(count)
     periods[order] = np.arange(count) - np.searchsorted(panel.values[order], panel.values[order])
-    return periods + 0 * panel.values
+    return np.where(np.isnan(panel.values), np.nan, periods)

@@ -6,13 +6,13 @@ but change when they are edited. So a record keeps both.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from xlregress.sheet.address import Area
 from xlregress.sheet.records.fingerprints import Fingerprints, scrambled
+from xlregress.support.phrases import runs_of
 
 OPTIONS = ("exclude", "holdout", "skip", "predict_rows")
 MOST_ROWS = 2000  # the numbers of more do not fit into a record
@@ -93,8 +93,7 @@ def remember(options: Mapping[str, Any], rows: DataRows) -> Iterator[LeftOut]:
     if len(numbers_left_out(options)) > MOST_ROWS:
         return
     for option in OPTIONS:
-        for _, pairs in groupby(enumerate(sorted(options.get(option, ()))), lambda pair: pair[1] - pair[0]):
-            numbers = [number for _, number in pairs]
+        for numbers in runs_of(sorted(options.get(option, ()))):
             found = [rows.fingerprint(number) for number in numbers]
             alike = [int((rows.fingerprints == each).sum()) for each in found]
             yield LeftOut(rows.area(numbers[0], numbers[-1]), option, rows.across, found, alike)

@@ -71,7 +71,8 @@ class Record:
         return bool(self.output and self.output.overlaps(area))
 
     def starts_at(self, corner: Area) -> bool:
-        return bool(self.output and self.output[:3] == corner[:3])
+        own = self.output
+        return bool(own and (own.sheet, own.top, own.left) == (corner.sheet, corner.top, corner.left))
 
     def tables_on(self, sheet: str) -> list[WrittenTable]:
         return [table for table in self.tables if table.area and table.area.sheet == sheet]
@@ -104,7 +105,7 @@ class Record:
         written = _encoded(
             {
                 "tables": [table.to_json() for table in self.tables],
-                "left_out": [rows[1:] for rows in self.left_out],
+                "left_out": [[rows.option, rows.across, rows.fingerprints, rows.alike] for rows in self.left_out],
                 "charts": self.chart_count,
             }
         )
