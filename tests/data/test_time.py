@@ -186,3 +186,4 @@ def test_numbered_years_with_their_quarters_are_one_series(years):
     result = fit(name, "--model", "y ~ trend()", "--ahead", 2)
     assert coefficients(result) == line(range(1, 9), Y)
     assert column(result["forecasts"], "time") == ["Year 3, quarter 1", "Year 3, quarter 2"]
+    assert "in steps of a quarter" in notes(result)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlregress.data.block import Line
-from xlregress.data.cells.dates import iso_date
+from xlregress.data.cells.dates import PARTS_IN_A_YEAR, iso_date
 from xlregress.data.cells.name_keys import shown
 from xlregress.sheet.address import Area
 from xlregress.support.arrays import Floats, Ints, Mask
@@ -25,6 +25,7 @@ class Variable:
     stored_as_numbers: bool = True
     has_missing: bool = False
     outcomes: tuple[str, ...] = ()  # of a Y such as Yes and No, whose values are then places in these
+    part_of_year: str = ""  # of a time in numbered years: with "quarter", 8.25 is the second of year 8
 
     @classmethod
     def of(cls, line: Line, label: float | str, positions: Ints | None = None) -> "Variable":
@@ -52,6 +53,10 @@ class Variable:
         return self.line.first + 1 + int(row if self.positions is None else self.positions[row])
 
     def readable(self, value: float) -> float | str:
+        if self.part_of_year and math.isfinite(value):
+            count = PARTS_IN_A_YEAR[self.part_of_year]
+            year, part = divmod(round(value * count), count)
+            return f"Year {year}, {self.part_of_year} {part + 1}"
         return (self.dates and iso_date(value, self.line.traits.date_1904)) or value
 
     def texts(self, rows: Ints) -> list[str]:
@@ -65,7 +70,7 @@ class Variable:
         values, levels = self.values[rows], self.levels
         if levels is not None:
             return [None if math.isnan(code) else levels[int(code)] for code in values.tolist()]
-        return list(map(self.readable, values.tolist())) if self.dates else values
+        return list(map(self.readable, values.tolist())) if self.dates or self.part_of_year else values
 
     def cells(self, used: Mask) -> Area | None:
         """The cells of the used rows, if they are one run and hold just these numbers."""

@@ -304,7 +304,10 @@ class Options:
         if "lags" in given and tool != "fit" and self.robust_errors != "newey-west":
             raise InputError("--lags has no effect here without --robust-errors newey-west. Add that, or leave it out.")
         if "panel" in given and not needs_order and not self.diagnostics:
-            raise InputError("--panel has no effect without a lag, a difference or the trend in --model. Leave it out.")
+            raise InputError(
+                "--panel has no effect without a lag, a difference or the trend in --model. Leave it out. "
+                "For fixed effects, make the column of groups an X."
+            )
 
     @property
     def has_residual_table(self) -> bool:

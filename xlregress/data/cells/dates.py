@@ -4,6 +4,7 @@ import datetime
 
 DAY_SECONDS = 86_400
 EARLIEST_DATE = 10_000  # a serial number in 1927: plain numbers below it are no dates that lost their format
+PARTS_IN_A_YEAR = {"half": 2, "quarter": 4, "month": 12, "week": 52, "day": 364}  # of years numbered 1, 2, 3
 
 
 def epoch(date_1904: bool) -> datetime.date:

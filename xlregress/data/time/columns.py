@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlregress.data.block import Line
-from xlregress.data.cells.dates import epoch
+from xlregress.data.cells.dates import PARTS_IN_A_YEAR, epoch
 from xlregress.data.cells.distinct import Texts
 from xlregress.data.cells.kinds import Kind, kind_of, kinds_at
 from xlregress.data.cells.moments import ORDERS
@@ -157,8 +157,11 @@ def read_time(
             years = _read_first(own[0], own[0], None, options).values if like else time.values
             start = parts.first_month(years, (_each(known, parts.part_number) - 1) * parts.MONTHS_IN[name])
             months = months + 12 * (months < start)
+    time = replace(time, label=" and ".join(each.name for each in cells))
+    if not time.dates and np.fmax.reduce(time.values) < YEARS.start:  # years 1, 2, 3 have no dates
+        return replace(time, values=time.values + months / 12 + days / PARTS_IN_A_YEAR["day"], part_of_year=names[-1])
     serials = time.values if time.dates else _first_days(time, 12 * time.values + months)
-    return replace(time, label=" and ".join(each.name for each in cells), values=serials + days, dates=True)
+    return replace(time, values=serials + days, dates=True)
 
 
 def _first_days(time: Variable, months: Floats) -> Floats:

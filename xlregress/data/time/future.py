@@ -1,12 +1,10 @@
 """The table's calendar carried on: the dates of periods that have no row, and what they are called."""
 
 from collections.abc import Callable
-from datetime import date
 
 import numpy as np
 
-from xlregress.data.cells.dates import DAY_SECONDS, serial_number
-from xlregress.data.time.parts import DAYS_IN, MONTHS_IN
+from xlregress.data.cells.dates import DAY_SECONDS
 from xlregress.data.time.periods import as_days, as_serials
 from xlregress.data.time.timeline import Timeline
 from xlregress.support.arrays import Floats, Ints
@@ -43,12 +41,12 @@ def times_at(timeline: Timeline, periods: Floats, anchors: Ints) -> Floats:
 
 def time_labels(timeline: Timeline, times: Floats) -> list[str] | list[float]:
     """Dates as 2025-01-31, with the time of day if there is any, and other times as numbers."""
+    if timeline.time and timeline.time.part_of_year:
+        return [str(timeline.time.readable(each)) for each in times.tolist()]
     if not timeline.time or not timeline.time.dates:
         return [int(each) if each.is_integer() else each for each in times.tolist()]
     seconds = (times * DAY_SECONDS).round()
     days, clock = as_days(seconds // DAY_SECONDS, timeline.time.line.traits.date_1904), seconds % DAY_SECONDS
-    if _are_numbered_years(timeline):
-        return _in_numbered_years(timeline, days)
     moments = (days + clock.astype("timedelta64[s]")).astype(
         f"datetime64[{'s' if (clock % 60).any() else 'm' if clock.any() else 'D'}]"
     )
@@ -58,7 +56,7 @@ def time_labels(timeline: Timeline, times: Floats) -> list[str] | list[float]:
 def quarter_names(timeline: Timeline, times: Floats) -> list[str]:
     """Such as 2025 Q1, if the table's periods are quarters and these times are the first days of the calendar's."""
     calendar = timeline.calendar
-    if not calendar or (calendar.scale.unit, calendar.step) != ("month", 3) or _are_numbered_years(timeline):
+    if not calendar or (calendar.scale.unit, calendar.step) != ("month", 3):
         return []
     days = as_days(times, calendar.scale.date_1904)
     months = days.astype("datetime64[M]")
@@ -70,30 +68,10 @@ def quarter_names(timeline: Timeline, times: Floats) -> list[str]:
 def time_names(timeline: Timeline, rows: Ints) -> list[str]:
     """Of the table's rows, for a sentence."""
     assert timeline.time
-    if not timeline.time.dates:
+    if not timeline.time.dates and not timeline.time.part_of_year:
         return timeline.time.texts(rows)
     times = timeline.time.values[rows]
     return quarter_names(timeline, times) or list(map(str, time_labels(timeline, times)))
-
-
-def _are_numbered_years(timeline: Timeline) -> bool:
-    """Years 1, 2, 3 with their quarters are kept as dates of those years, which no reader should see."""
-    time = timeline.time
-    return bool(time and time.dates and np.fmax.reduce(time.values) < serial_number(date(1000, 1, 1)))
-
-
-def _in_numbered_years(timeline: Timeline, days: np.ndarray) -> list[str]:
-    """Such as "Year 8, quarter 1"."""
-    assert timeline.calendar
-    starts, months = days.astype("datetime64[Y]"), days.astype("datetime64[M]").astype(int) % 12
-    step = int(timeline.calendar.step)
-    if timeline.calendar.scale.unit == "month":
-        name = {3: "quarter", 6: "half"}.get(step, "month")
-        parts = months // MONTHS_IN[name]
-    else:
-        name = "week" if step == 7 else "day"
-        parts = (days - starts).astype(int) // int(DAYS_IN[name])
-    return [f"Year {1970 + year}, {name} {part + 1}" for year, part in zip(starts.astype(int), parts)]
 
 
 def _days_of_months(known: np.ndarray, months: np.ndarray) -> np.ndarray:

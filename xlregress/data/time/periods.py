@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from xlregress.data.cells.dates import epoch
+from xlregress.data.cells.dates import PARTS_IN_A_YEAR, epoch
 from xlregress.support.arrays import Floats
 
 LONGEST_HOLIDAY = 4  # working days; a longer break is a gap
@@ -46,6 +46,7 @@ class Calendar:
     periods: Floats  # the number of each, from 0
     is_regular: bool
     is_staggered: bool = False  # each group of a panel has its own day in a period, as firms have their year ends
+    part_of_year: str = ""  # as that of the time's `Variable`
 
     @classmethod
     def of(cls, times: Floats, are_dates: bool, date_1904: bool = False) -> "Calendar":
@@ -99,6 +100,8 @@ class Calendar:
     @property
     def step_name(self) -> str:
         unit, step = self.scale.unit, round(self.step, 9)
+        if self.part_of_year and (count := round(step * PARTS_IN_A_YEAR[self.part_of_year])):
+            return f"a {self.part_of_year}" if count == 1 else f"{count} {self.part_of_year}s"
         if unit == "month":
             return _MONTH_STEPS.get(int(step), f"{step:g} months")
         if unit == "day":

@@ -30,6 +30,8 @@ class Timeline:
         if np.isnan(times).all():
             raise InputError(f"{time.name} ({time.line.origin}) holds no times. Choose another column with --time.")
         calendar = Calendar.of(times, time.dates, time.line.traits.date_1904)
+        if time.part_of_year:
+            calendar = replace(calendar, part_of_year=time.part_of_year)
         if panel and time.dates:
             calendar = _staggered(time, times, panel) or calendar
         return cls(calendar.place(times), time, calendar, panel)
