@@ -16,6 +16,7 @@ from xlregress.options.declaring import (
     flag_of,
     number,
     option,
+    pairs_of,
     text,
     texts,
     whole,
@@ -303,7 +304,10 @@ class Options:
         if "lags" in given and tool != "fit" and self.robust_errors != "newey-west":
             raise InputError("--lags has no effect here without --robust-errors newey-west. Add that, or leave it out.")
         if "panel" in given and not needs_order and not self.diagnostics:
-            raise InputError("--panel has no effect without a lag, a difference or the trend in --model. Leave it out.")
+            raise InputError(
+                "--panel has no effect without a lag, a difference or the trend in --model. Leave it out. "
+                "For fixed effects, make the column of groups an X."
+            )
 
     @property
     def has_residual_table(self) -> bool:
@@ -341,5 +345,5 @@ def is_for(tool: str, name: str) -> bool:
 
 def _frozen(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return tuple(f"{key}={each}" for key, each in value.items())
+        return pairs_of(value)
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else value

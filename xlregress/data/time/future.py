@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from xlregress.data.cells.dates import DAY_SECONDS
 from xlregress.data.time.periods import ONE_DAY, as_days, as_serials
 from xlregress.data.time.timeline import Timeline
 from xlregress.support.arrays import Floats, Ints
 
-SECONDS = 86_400  # in a day
 _DaysOfMonths = Callable[[np.ndarray], np.ndarray]
 
 
@@ -24,7 +24,7 @@ def times_at(timeline: Timeline, periods: Floats, anchors: Ints) -> Floats:
     if scale.unit == "number":
         return measures.round(10)
     if scale.unit == "day":
-        return (measures * SECONDS).round() / SECONDS if (time.values % 1 > 0).any() else measures.round()
+        return (measures * DAY_SECONDS).round() / DAY_SECONDS if (time.values % 1 > 0).any() else measures.round()
     counts = measures.round().astype(int)
     if scale.unit == "working day":
         days = np.busday_offset(np.datetime64("1900-01-01"), counts, "forward", scale.weekdays)
@@ -41,10 +41,12 @@ def times_at(timeline: Timeline, periods: Floats, anchors: Ints) -> Floats:
 
 def time_labels(timeline: Timeline, times: Floats) -> list[str] | list[float]:
     """Dates as 2025-01-31, with the time of day if there is any, and other times as numbers."""
+    if timeline.time and timeline.time.part_of_year:
+        return [str(timeline.time.readable(each)) for each in times.tolist()]
     if not timeline.time or not timeline.time.dates:
         return [int(each) if each.is_integer() else each for each in times.tolist()]
-    seconds = (times * SECONDS).round()
-    days, clock = as_days(seconds // SECONDS, timeline.time.line.traits.date_1904), seconds % SECONDS
+    seconds = (times * DAY_SECONDS).round()
+    days, clock = as_days(seconds // DAY_SECONDS, timeline.time.line.traits.date_1904), seconds % DAY_SECONDS
     moments = (days + clock.astype("timedelta64[s]")).astype(
         f"datetime64[{'s' if (clock % 60).any() else 'm' if clock.any() else 'D'}]"
     )
@@ -66,7 +68,7 @@ def quarter_names(timeline: Timeline, times: Floats) -> list[str]:
 def time_names(timeline: Timeline, rows: Ints) -> list[str]:
     """Of the table's rows, for a sentence."""
     assert timeline.time
-    if not timeline.time.dates:
+    if not timeline.time.dates and not timeline.time.part_of_year:
         return timeline.time.texts(rows)
     times = timeline.time.values[rows]
     return quarter_names(timeline, times) or list(map(str, time_labels(timeline, times)))
