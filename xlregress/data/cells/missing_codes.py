@@ -10,7 +10,7 @@ _LIKE_NINES = {float(text) for n in range(2, 8) for text in ("9" * n + "8", "9" 
 _CODES = {-value for value in _NINES | _LIKE_NINES} | {value for value in _NINES | _LIKE_NINES if value > 90}
 _KINDRED = compiled(r"-?(?:9+[6-8]|8+|7+)")  # surveys use 98 and 97 beside 99
 CHANCE = 2e-6  # that a real value both lies so far out and is all nines
-CHANCE_OF_MINUS_ONE = 0.04  # that a column's only value below 0 is exactly that
+CHANCE_OF_MINUS_ONE = 0.01  # that a column's only value below 0 is exactly that
 LOWEST = 5  # so many values show how closely they lie at a column's low end
 
 
