@@ -192,7 +192,13 @@ Public Sub SetTextSize(ByVal size As Long)
     PassOver "text size", Err.Number, Err.Description
 End Sub
 
-' The table's rows stand for its Y axis, so it has no titles and no frame, and its plot starts at its top.
+Public Sub HideFrame()
+    On Error Resume Next
+    plot.ChartArea.Format.Line.Visible = msoFalse
+    PassOver "frame", Err.Number, Err.Description
+End Sub
+
+' The table's rows stand for its Y axis, so it has no titles and no fill, and its plot starts at its top.
 Public Sub SetBesideTable(ByVal plotShare As Double)
     Dim ruler As Axis
     On Error Resume Next
@@ -204,7 +210,6 @@ Public Sub SetBesideTable(ByVal plotShare As Double)
     ruler.MajorTickMark = xlTickMarkNone
     ruler.Format.Line.Visible = msoFalse
     plot.ChartArea.Format.Fill.Visible = msoFalse
-    plot.ChartArea.Format.Line.Visible = msoFalse
     plot.PlotArea.Format.Fill.Visible = msoFalse
     plot.PlotArea.InsideTop = 0
     plot.PlotArea.InsideLeft = holder.Width * SIDE_SHARE

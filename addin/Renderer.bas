@@ -45,6 +45,7 @@ Public Sub Draw(ByVal verb As String, ByRef v As Variant)
         Case "name point": NamePoint v(0), v(1), v(2)
         Case "unlist": Unlist v(0)
         Case "text size": SetTextSize v(0)
+        Case "no frame": HideFrame
         Case "beside table": SetBesideTable v(0)
         Case "rename drawing": sheet.Shapes.Item(v(0)).Name = v(1)
         Case "remove drawing": sheet.Shapes.Item(v(0)).Delete
@@ -106,6 +107,7 @@ Public Function AbandonDrawing() As String
             Case Else: item.Delete
         End Select
     Next index
+    RaiseInterruption  ' one that is left would end the next drawing
     On Error GoTo 0
     Application.DisplayAlerts = oldAlerts
     EndDrawing

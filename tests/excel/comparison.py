@@ -10,7 +10,7 @@ from tests.support import chart_title, close
 from xlregress.sheet.address import parse_area
 from xlregress.sheet.records.record import DefinedName, read_records
 
-XY_SCATTER, XY_LINES, CIRCLE, DASH = -4169, 75, 8, 4
+XY_SCATTER, XY_LINES, CIRCLE, DASH, MSO_FALSE = -4169, 75, 8, 4, 0
 
 
 def assert_same_workbook(excel, path, rtol=0):
@@ -76,9 +76,10 @@ def drawn_chart(sheet, holder):
     assert (chart["charttype"], chart["plotvisibleonly"]) == (XY_SCATTER, False)
     series = list(map(_drawn_series, chart["seriescollection"].items))
     place = (first.top, first.left, last.bottom + 1, last.right + 1)
+    is_framed = not (chart["chartarea"] and chart["chartarea.format.line.visible"] == MSO_FALSE)
     if not chart["hastitle"]:
-        return None, place, chart["haslegend"], [[None, *axis[1:]] for axis in axes], series
-    return chart["charttitle.text"], place, chart["haslegend"], axes, series
+        return None, place, is_framed, chart["haslegend"], [[None, *axis[1:]] for axis in axes], series
+    return chart["charttitle.text"], place, is_framed, chart["haslegend"], axes, series
 
 
 def written_chart(chart):
@@ -88,7 +89,15 @@ def written_chart(chart):
         for axis in (chart.x_axis, chart.y_axis)
     ]
     place = (start.row, start.col, end.row, end.col)
-    return chart_title(chart), place, chart.legend is not None, axes, list(map(_written_series, chart.series))
+    is_framed = chart.graphical_properties.ln.solidFill is not None
+    return (
+        chart_title(chart),
+        place,
+        is_framed,
+        chart.legend is not None,
+        axes,
+        list(map(_written_series, chart.series)),
+    )
 
 
 def _drawn_series(series):

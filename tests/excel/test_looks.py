@@ -10,6 +10,8 @@ from tests.excel.simulator import Simulator
 from tests.excel.test_drawing import sample
 from tests.support import ROOT, run
 from xlregress.excel.destinations import Run
+from xlregress.excel.looks import page_steps
+from xlregress.sheet.layout import Sheet
 
 XL_PORTRAIT = 1
 
@@ -34,6 +36,26 @@ def test_a_summary_looks_and_prints_as_the_file_does(monkeypatch):
     assert [live.setup[each] for each in ("orientation", "zoom", "fittopagestall")] == [XL_PORTRAIT, False, 1]
     assert live.setup["printarea"] == (written.print_area or "").rpartition("!")[2]
     assert excel.interpreter.module("ChartRenderer").variables["lastrefusedlook"].value == ""
+
+
+def test_rows_between_two_tall_ones_keep_their_height():
+    steps = page_steps(Sheet(heights={2: 30, 3: 30, 4: 45, 9: 45}))
+    assert [step[1:] for step in steps if step[0] == "height"] == [("A3:A4", 30), ("A5", 45), ("A10", 45)]
+
+
+def test_refresh_keeps_the_users_page_setup_of_a_plain_report():
+    excel = Simulator(sample())
+    for column, step in (("F", 7), ("G", 3)):
+        excel.put(f"{column}1:{column}40", [float(row * step % 11) for row in range(40)])
+    assert excel.dialog(y="F1:F40", x="G1:G40", labels=False, residuals=True, new_sheet="Fit") == []
+    setup = excel.sheet("Fit").setup
+    setup.state |= {"printarea": "$A$1:$I$18", "orientation": XL_PORTRAIT, "printtitlerows": ""}
+    excel.click("Refresh")
+    assert [setup[each] for each in ("printarea", "orientation", "printtitlerows")] == [
+        "$A$1:$I$18",
+        XL_PORTRAIT,
+        "$24:$24",
+    ]
 
 
 def test_a_category_gets_a_drop_down_of_its_levels():

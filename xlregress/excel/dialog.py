@@ -10,7 +10,7 @@ from xlregress.excel.conversation import Excel, Step, as_one_change
 from xlregress.excel.destinations import Run, to_new_sheet, to_new_workbook, to_range
 from xlregress.excel.dialog_fields import TOOL_NAMES, Field, fields, first_view, more_view, views
 from xlregress.excel.live_workbook import LiveRange, LiveWorkbook
-from xlregress.excel.references import areas_in, is_elsewhere, read_ranges, references_in
+from xlregress.excel.references import areas_in, is_elsewhere, read_areas, read_ranges, references_in
 from xlregress.excel.setup.form import hint_height
 from xlregress.options import OPTIONS, TOOLPAK_OUTPUTS, Options, flag
 from xlregress.options.roles import ROLES
@@ -44,9 +44,9 @@ def open_dialog(excel: Excel, _: None) -> list[Step]:
     memory = _recall(excel.workbook)
     values = _defaults() | memory.get("fields", {})
     if chosen := _selected_data(excel.workbook, memory):
-        (y,) = read_ranges(excel, {"y": [cell(*chosen[0][:3]).formula()]})["y"]
-        starts_with_text = kind_of(y.block.line(0).value(0)) is Kind.TEXT
-        values |= {"y": _typed(chosen[:1]), "x": _typed(chosen[1:]), "labels": starts_with_text}
+        y, *x = chosen
+        (first,) = read_areas(excel, [cell(y.sheet, y.top, y.left)])
+        values |= {"y": str(y), "x": _typed(x), "labels": kind_of(first.line(0).value(0)) is Kind.TEXT}
     choices: list[Step] = [("choices", name, *field.choices) for name, field in fields().items() if field.choices]
     # Switches last, because typing in a box ticks the switch beside it.
     ordered = sorted(fields().values(), key=lambda field: field.is_switch)
@@ -137,8 +137,9 @@ def _selected_data(workbook: LiveWorkbook, memory: Mapping[str, Any]) -> list[Ar
         return []
     if any(record.output and record.output.overlaps(areas[0]) for record in workbook.records):
         return []
-    first = areas[0]
-    rest = [first._replace(left=first.left + 1)] * (first.width > 1) + areas[1:]
+    first, *rest = areas
+    if first.width > 1:
+        rest.insert(0, first._replace(left=first.left + 1))
     return [first._replace(right=first.left), *rest] if rest or not memory else []
 
 

@@ -25,7 +25,7 @@ class _Found(NamedTuple):
 
 def freeze(excel: Excel, _: None) -> list[Step]:
     ((cells, unread_sheets, names, formats),) = excel.ask(("find formulas", "=*REGRESS*(*"))
-    calls = [_Found(*each) for each in cells or () if _is_call(each[2])]
+    calls = [each for each in map(_Found._make, cells or ()) if _is_call(each.formula)]
     found = [each for each in calls if not each.is_protected]
     left = "".join(f"\n\n{each}" for each in _left_over(calls, unread_sheets or (), names or (), formats or ()))
     if not found and left:

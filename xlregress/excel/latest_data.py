@@ -5,10 +5,10 @@ import pickle
 from collections.abc import Sequence
 from typing import Any
 
-Data = tuple[Sequence[Any], Sequence[Any]]
+YAndX = tuple[Sequence[Any], Sequence[Any]]
 
 _key = ""
-_data: Data = ((), ())
+_data: YAndX = ((), ())
 
 
 def key_of(y: Sequence[Any], x: Sequence[Any]) -> str:
@@ -20,6 +20,6 @@ def key_of(y: Sequence[Any], x: Sequence[Any]) -> str:
     return _key
 
 
-def recall(key: str) -> Data | None:
+def recall(key: str) -> YAndX | None:
     """None if the key is not the latest, as when Python has been started again."""
     return _data if key == _key else None

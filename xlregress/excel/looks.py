@@ -22,8 +22,10 @@ def drop_down_steps(sheet: Sheet, corner: Area) -> Iterator[Step]:
 
 def page_steps(sheet: Sheet) -> Iterator[Step]:
     """For a sheet of the report's own."""
-    for height, run in groupby(sorted(sheet.heights), sheet.heights.__getitem__):
-        rows = list(run)
+    # Neighbouring rows have the same difference from their places in the list.
+    runs = groupby(enumerate(sorted(sheet.heights)), lambda pair: (pair[1] - pair[0], sheet.heights[pair[1]]))
+    for (_, height), run in runs:
+        rows = [row for _, row in run]
         yield ("height", Area("", rows[0], 0, rows[-1], 0).cells(), float(height))
     printing = printing_of(sheet)
     printed = ",".join(area.cells("$") for area in printing.areas)
@@ -35,6 +37,15 @@ def page_steps(sheet: Sheet) -> Iterator[Step]:
         yield ("no gridlines",)
 
 
+def renewed_page_steps(sheet: Sheet) -> Iterator[Step]:
+    """Where the layout does not depend on it, the page keeps the setup that the user may have given it."""
+    printing = printing_of(sheet)
+    if printing.areas or sheet.heights:
+        yield from page_steps(sheet)
+    elif printing.title_rows:
+        yield ("print titles", printing.title_rows, printing.title_columns)
+
+
 def lettering_steps(chart: Chart) -> Iterator[Step]:
     """For the chart that was added last, once it has its series, titles and legend."""
     for index, series in enumerate(chart.series, 1):
@@ -44,5 +55,7 @@ def lettering_steps(chart: Chart) -> Iterator[Step]:
         yield from (("unlist", index + 1) for index in reversed(chart.not_in_legend))
     if chart.text_size != Chart.text_size:
         yield ("text size", chart.text_size)
+    if chart.row_names or not chart.is_framed:
+        yield ("no frame",)
     if chart.row_names:
         yield ("beside table", chart.plot_share)

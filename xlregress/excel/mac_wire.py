@@ -41,7 +41,9 @@ def _value(kind: str, digits: str) -> Any:
         return math.ldexp(parts[0] + parts[1] / _LOW_PART, parts[2])
     if kind == "t":
         return struct.pack(f"<{len(parts)}H", *parts).decode("utf-16-le", "surrogatepass")
-    return None if kind == "_" else bool(parts[0]) if kind == "b" else COM_ERROR + parts[0]
+    if kind == "e":
+        return COM_ERROR + parts[0]
+    return bool(parts[0]) if kind == "b" else None
 
 
 def _word(value: Any) -> str:

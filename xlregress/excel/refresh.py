@@ -10,7 +10,7 @@ from xlregress.excel.chart_plan import ChartPlan
 from xlregress.excel.conversation import Excel, Step, as_one_change
 from xlregress.excel.destinations import Placed, Run, data_rows
 from xlregress.excel.live_workbook import LiveRange
-from xlregress.excel.looks import page_steps
+from xlregress.excel.looks import renewed_page_steps
 from xlregress.excel.overwriting import KEEP_TABLES, overwriting_steps
 from xlregress.excel.references import read_ranges
 from xlregress.excel.steps import forgetting_steps, record_steps
@@ -20,7 +20,6 @@ from xlregress.report.toolpak.tables import COEFFICIENTS_ROW
 from xlregress.report.what_if_block import input_cells, with_inputs
 from xlregress.sheet.address import Area, cell
 from xlregress.sheet.layout import Report
-from xlregress.sheet.printing import printing_of
 from xlregress.sheet.records.left_out import follow, numbers_left_out
 from xlregress.sheet.records.record import KNOWN_FORMATS, Record
 from xlregress.sheet.records.replacing import Earlier, Ownership, Replacement, Site
@@ -54,9 +53,10 @@ def refresh_report(excel: Excel, which: Sequence[Any]) -> list[Step]:
 
 def _steps(excel: Excel, old: Record, old_area: Area) -> Iterator[Step]:
     # The cells may have been cut to another sheet than the one that holds the record.
-    corner, run = cell(*old_area[:3]), _run_again(excel, old)
+    corner, run = cell(old_area.sheet, old_area.top, old_area.left), _run_again(excel, old)
     # A report at A1 is taken to have the sheet, and its wide columns, to itself.
-    report = run.report(corner.top if corner.top or corner.left else None)
+    has_own_sheet = not corner.top and not corner.left
+    report = run.report(None if has_own_sheet else corner.top)
     placed = replace(Placed.as_next(excel, run, report, corner, old.spare_copy), number=old.number)
     site = Site(placed.area.enclosing(old_area), [Earlier(old, old_area)])
     found, beside = placed.survey(excel, site.region)
@@ -73,9 +73,8 @@ def _steps(excel: Excel, old: Record, old_area: Area) -> Iterator[Step]:
     yield KEEP_TABLES
     yield from placed.renewed_copy_steps(excel, old) if old.spare_copy else placed.new_copy_steps(excel)
     yield from overwriting_steps(excel, replacement, drawn, corner, "clear style")
-    # Its tables may have outgrown the printed cells, or left the row that the pages repeat.
-    if not corner.top and not corner.left and ((printing := printing_of(report)).areas or printing.title_rows):
-        yield from page_steps(report)
+    if has_own_sheet:
+        yield from renewed_page_steps(report)
     yield from record_steps(record)
     yield from forgetting_steps(old, excel.workbook.names, record.defined_names())
     yield ("sheet", corner.sheet)

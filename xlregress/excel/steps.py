@@ -51,7 +51,7 @@ def chart_steps(chart: Chart, corner: Area, copy_sheet: str) -> Iterator[Step]:
     for series in chart.series:
         x, y = (source.resolve(corner, copy_sheet) for source in (series.x, series.y))
         yield ("series", x.sheet, x.cells(), y.sheet, y.cells(), _text_formula(series.name) if series.name else "")
-        yield from _look_steps(series, chart.marker_size)
+        yield from _series_look_steps(series, chart.marker_size)
     for is_x, axis in ((True, chart.x_axis), (False, chart.y_axis)):
         scale = (0.0, 0.0, 0.0) if math.isnan(axis.step) else map(float, (axis.minimum, axis.maximum, axis.step))
         yield ("axis", is_x, _label(axis.title), *scale, axis.number_format)
@@ -108,7 +108,7 @@ def _around_kept_cells(
         yield piece, [values[at.top : at.bottom + 1] for values in patch.columns[at.left : at.right + 1]]
 
 
-def _look_steps(series: Series, marker_size: int) -> Iterator[Step]:
+def _series_look_steps(series: Series, marker_size: int) -> Iterator[Step]:
     colour = int.from_bytes(bytes.fromhex(series.colour), "little")
     yield ("markers", colour, marker_size) if series.look == "markers" else ("line", colour, series.look == "dashes")
     if series.trendline:

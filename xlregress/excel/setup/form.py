@@ -63,17 +63,16 @@ def hint_height(hint: str) -> int:
 
 def _add_frame(form: "VBAForm", frame: dict[str, Any]) -> None:
     lines: list[list[list[str]]] = []
-    for field in frame["fields"]:
-        if field[1].endswith(" beside") or not field[2]:
-            lines[-1].append(field)
-        else:
-            lines.append([field])
+    for name, kind, caption in frame["fields"]:
+        if caption and not kind.endswith(" beside"):
+            lines.append([])
+        lines[-1].append([name, kind.removesuffix(" beside"), caption])
     (left, top, width), name = frame["place"], f"frame_{frame['name']}"
     _add(form, Control("Frame", name, frame["caption"], left, width), None, top, len(lines) * _PITCH + 16)
     for number, line in enumerate(lines):
         for control in _line(line, width - 2 * _PADDING - 2, 100):
-            is_label = control.kind == "Label"  # its text is at its top, and that of a box in its middle
-            _add(form, control, name, 5 + number * _PITCH + 3 * is_label, _HEIGHT - 4 * is_label)
+            drop = 3 if control.kind == "Label" else 0  # its text is at its top, and that of a box in its middle
+            _add(form, control, name, 5 + number * _PITCH + drop, _height(control))
 
 
 def _add_headings(form: "VBAForm", left: float, top: float, width: float) -> None:
@@ -102,14 +101,17 @@ def _add_more(form: "VBAForm") -> None:
 def _add_row(form: "VBAForm", field: Field, width: float) -> None:
     hint = Control("Label", f"hint_{field.name}", "", _PADDING, width)
     for control in (*_line([[field.name, field.kind, field.caption]], width, _LABEL_WIDTH), hint):
-        _add(form, control, "more_rows", 0, _HEIGHT - 4 if control.kind == "Label" else _HEIGHT)
+        _add(form, control, "more_rows", 0, _height(control))
+
+
+def _height(control: Control) -> int:
+    return _HEIGHT - 4 if control.kind == "Label" else _HEIGHT
 
 
 def _line(line: list[list[str]], width: float, label_width: float) -> Iterator[Control]:
     share = width / len(line)
     for place, (name, kind, caption) in enumerate(line):
-        kind, left = kind.removesuffix(" beside"), _PADDING + place * share
-        room = share - 4 * (place + 1 < len(line))
+        left, room = _PADDING + place * share, share - 4 if place + 1 < len(line) else share
         if kind in ("check", "radio"):
             yield Control(_CLASSES[kind], f"f_{name}", caption, left, room)
             continue

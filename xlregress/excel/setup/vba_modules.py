@@ -95,7 +95,7 @@ def _worksheet_formulas() -> str:
 def _wrapper(name: str, function: Callable[..., object]) -> str:
     parameters = inspect.signature(function).parameters
     optional = [each for each, parameter in parameters.items() if parameter.default is not parameter.empty]
-    declared = ", ".join(f"{'Optional ' * (each in optional)}ByVal {each} As Variant" for each in parameters)
+    declared = ", ".join(f"{'Optional ' if each in optional else ''}ByVal {each} As Variant" for each in parameters)
     return "".join(
         [
             f"Public Function {name}({declared}) As Variant\n",
