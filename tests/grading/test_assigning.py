@@ -88,6 +88,10 @@ def test_sampling_a_data_set_and_the_toolpaks_values():
         ("rows = 30", "rwos = 30", 'rwos is not a key here. Did you mean "rows"'),
         ("rows = 30", "rows = 3", "rows must be at least 5"),
         ("rows = 30", "rows = ", "not TOML"),
+        ('"Area" = 100', "Ad spend = 100", "small letters. That line is: at = { Ad spend = 100"),
+        ("late_penalty = 0.0", "late_penalty = 10", "late_penalty must be a share from 0 to 1, such as 0.1 for 10%"),
+        ('ask = "R Square"', 'ask = "slope"', 'Did you mean "coefficient"'),
+        ('ask = "R Square"', 'ask = "R^2"', 'Did you mean "r_square"'),
         ("format = 2", "format = 3", "format must be at most 2"),
         ('ask = "R Square"', 'ask = "R Square"\ntolerance = "wide"', "question[2].tolerance must be a number"),
         ('ask = "R Square"', 'ask = "best"', "two or more [[regression]]"),
@@ -100,7 +104,7 @@ def test_sampling_a_data_set_and_the_toolpaks_values():
         ('ask = "R Square"', 'ask = "R Squared"', "question[2].ask must be a statistic"),
         ('term = "Area"', 'term = "Floor"', "question[3].term"),
         ('term = "Area"', "", "question[3].term is missing"),
-        ("Area = 100, Rating = 7", "Area = 100", "question[4].at.Rating is missing"),
+        ('"Area" = 100, "Rating" = 7', "Area = 100", "question[4].at.Rating is missing"),
     ],
 )
 def test_a_mistake_in_the_spec_is_named(old, new, words):

@@ -58,6 +58,12 @@ def test_forecasts_from_rounded_coefficients_count_and_one_percent_out_does_not(
     assert marks_for(asking(*[forecast()] * 8), answers, range(40)) == [[1, 1, 1, 1, 1, 1, 0, 0]] * 40
 
 
+def test_a_rounding_of_the_right_answer_is_not_taken_for_another_mistake():
+    spec = asking('ask = "R Square"', 'ask = "p_value"\nterm = "Area"')
+    assert marks_for(spec, lambda fit: [round(fit.rsquared, 2), 0], range(30))
+    assert {mistake for each in graded()[0].values() for mistake in each.mistakes} == {"too few digits"}
+
+
 def test_tolerance():
     spec = asking(*[forecast("tolerance = 5")] * 2, *[forecast('tolerance = "0.01%"')] * 2)
 
@@ -311,4 +317,4 @@ def test_marking_again_under_new_rules():
     assert graded(spec=edited_spec("slip_credit = 0.5", "slip_credit = 0.75"))[0]["a"].total == 8
     assert Path("class/instructor/keys.jsonl").read_bytes() == keys
     with pytest.raises(xlregress.InputError, match=r"question\[4\] is not what was asked"):
-        graded(spec=edited_spec("Area = 100", "Area = 120"))
+        graded(spec=edited_spec('"Area" = 100', "Area = 120"))

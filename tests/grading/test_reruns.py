@@ -11,7 +11,7 @@ from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Font, PatternFill
 
 import xlregress
-from tests.support import ROOT, audit, convert, needs_libreoffice, run
+from tests.support import ROOT, audit, convert, needs_libreoffice, refusal, run
 from tests.support.classroom import SPEC, assign, editing, graded, hand_in, points, sheet_rows
 
 BOOK, STORED = "marks/gradebook.xlsx", ROOT / "tests/stored"
@@ -222,8 +222,25 @@ def test_a_hand_mark_is_flagged_when_its_points_change(given):
         graded()
 
 
-def test_a_file_that_is_held_is_waiting_and_the_excused_get_no_zero(given):
+@pytest.mark.parametrize("word", ["Excused", "EX"])
+def test_a_file_that_is_held_is_waiting_and_the_excused_get_no_zero(given, word):
     Path("in/b.xlsx").write_text("not a workbook")
-    type_in("Marks", "c", Status="Excused")
+    type_in("Marks", "c", Status=word)
     assert totals(missing_zero=True) == totals(missing_zero=True) == [9, None, None]
     assert sheet_rows("Marks")[1][14] == "Set Total"
+    assert sheet_rows("Marks")[2][2] == "excused"
+    type_in("Marks", "b", Set_Total=3)
+    said = run("grade", "class", "in", "-o", "marks", "--force").stdout
+    assert said == "2 marked, 0 held for review, 0 missing, 1 excused; 0 items to review.\n"
+
+
+def test_a_hand_mark_that_is_not_full_comes_with_the_right_answer(given):
+    type_in("Marks", "a", Q2=0.5)
+    graded()
+    assert Path("marks/feedback/a.txt").read_text().count("The right answer") == 1
+
+
+def test_slips_in_the_command_get_their_remedy(given):
+    assert "what you typed there is kept" in refusal("grade", "class", "in", "-o", "marks")
+    assert "the folder that assign wrote" in refusal("grade", SPEC, "in", "-o", "new")
+    assert "with --gradebook" in refusal("grade", "class", "in", "-o", "new", "--column", "Homework")

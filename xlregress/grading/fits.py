@@ -20,13 +20,13 @@ from xlregress.report.labels import label
 from xlregress.sheet.address import Area
 from xlregress.sheet.layout import Sheet, Table
 from xlregress.stats.exact.double_double import DoubleDouble
-from xlregress.stats.fit import Coefficients, Of
+from xlregress.stats.fit import Coefficients, Limits, Of
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.arrays import Floats
 from xlregress.support.errors import InputError
 from xlregress.xlsx.writer import plain_workbook
 
-__all__ = ["LeastSquares", "find_key", "label", "toolpak_values"]
+__all__ = ["LeastSquares", "Limits", "find_key", "label", "toolpak_values"]
 
 
 TOOLPAK_SETTINGS = {"confidence", "constant_zero", "language", *TOOLPAK_OUTPUTS}

@@ -1,17 +1,12 @@
 """`assign`: a workbook for each student and, apart from those, the instructor's keys."""
 
-import hmac
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from xlregress.api.regression import Regression
 from xlregress.api.result import PathLike
-from xlregress.data.cells.name_keys import name_key
-from xlregress.grading.assignment.keys import FILE_NAME, Assignment, Key, Keys, Task
-from xlregress.grading.assignment.questions import are_defined
+from xlregress.grading.assignment.drawing import draw
+from xlregress.grading.assignment.keys import FILE_NAME, Assignment, Key, Keys
 from xlregress.grading.assignment.shared_workbook import MOST_CELLS, shared_workbook
 from xlregress.grading.assignment.spec import Spec, read_spec
 from xlregress.grading.assignment.student_workbook import class_template, student_workbook
@@ -19,7 +14,6 @@ from xlregress.grading.course.gradescope import write_autograder
 from xlregress.grading.course.handouts import write_mail_merge, write_moodle_zip
 from xlregress.grading.course.moodle import Worksheet
 from xlregress.grading.course.roster import Register, Student, is_moodle, read_roster, roster_rows
-from xlregress.grading.fits import coefficients_of, is_degenerate
 from xlregress.sheet.layout import HEADER, Style
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import listed
@@ -27,7 +21,7 @@ from xlregress.support.safe_files import atomic_write, check_folder, make_folder
 from xlregress.xlsx.forms import Cell, Form, put_form
 from xlregress.xlsx.workbook import Workbook
 
-MOST_DRAWS = 300
+ROWS_IN_A_BATCH = 1500
 Progress = Callable[[int, int], None]  # how many are done, of how many
 
 
@@ -52,28 +46,21 @@ def assign(
     read, students, folder = read_spec(Path(spec)), read_roster(Path(roster)), Path(output)
     participants = _participants(Path(moodle or roster), students, is_required=bool(moodle))
     check_folder(folder, force)
-    first, _ = _draw(read, students[0])  # a spec that cannot be met fails before anything is written
+    first, _ = draw(read, students[0])  # a spec that cannot be met fails before anything is written
     handed_out, reports = make_folder(folder / "students"), make_folder(folder / "instructor" / "reports")
-    keys = folder / "instructor" / FILE_NAME
+    taken: set[str] = set()
+    workbooks = {each.id: handed_out / f"{safe_file_name(each.id, taken)}.xlsx" for each in students}
+    keys, rows = folder / "instructor" / FILE_NAME, []
     earlier = _line_hashes(keys)
-    workbooks: dict[str, Path] = {}
-    rows, taken, template = [], set[str](), class_template(read)
     with atomic_write(keys) as file:
         file.write(line := Assignment(read.title, read.marking, read.questions).line())
         earlier.discard(hash(line))
-        for done, student in enumerate(students, 1):
-            key, fits = _draw(read, student)
-            name = f"{safe_file_name(student.id, taken)}.xlsx"
-            workbooks[student.id] = handed_out / name
-            write_bytes(handed_out / name, student_workbook(template, read, student, key.tasks[0]))
-            for model, fit in zip(read.models, fits):
-                own = make_folder(reports / safe_file_name(model.name, set())) if fits[1:] else reports
-                write_bytes(own / name, fit.to_bytes())
+        for student, key in _write_workbooks(read, students, workbooks, reports):
             file.write(line := key.line())
             earlier.discard(hash(line))
-            rows.append([student.id, student.name, name, *_shown_answers(read, key)])
+            rows.append([student.id, student.name, workbooks[student.id].name, *_shown_answers(read, key)])
             if progress:
-                progress(done, len(students))
+                progress(len(rows), len(students))
         notes = [_keep_earlier(keys)] if earlier else []
     write_bytes(keys.with_name("answers.xlsx"), _answers_workbook(read, rows))
     stored = Keys.read(keys)
@@ -82,6 +69,27 @@ def assign(
     notes += _ratios_near_one(read, first)
     _hand_out(assigned, read, stored, students, participants)
     return assigned
+
+
+def _write_workbooks(
+    spec: Spec, students: Sequence[Student], workbooks: Mapping[str, Path], reports: Path
+) -> Iterator[tuple[Student, Key]]:
+    """Each step is taken for a batch of students, which keeps its code in the processor's cache."""
+    template, folders = class_template(spec), [reports]
+    if len(spec.models) > 1:
+        folders = [make_folder(reports / safe_file_name(model.name, set())) for model in spec.models]
+    size = max(ROWS_IN_A_BATCH // spec.rows, 1)
+    for batch in (students[start : start + size] for start in range(0, len(students), size)):
+        keys, fits = zip(*(draw(spec, each) for each in batch))
+        paths = [workbooks[each.id] for each in batch]
+        files = [
+            (path, student_workbook(template, spec, each, key.tasks[0])) for path, each, key in zip(paths, batch, keys)
+        ]
+        for path, own in zip(paths, fits):
+            files += [(folder / path.name, fit.to_bytes()) for folder, fit in zip(folders, own)]
+        for path, content in files:
+            write_bytes(path, content)
+        yield from zip(batch, keys)
 
 
 def _ratios_near_one(spec: Spec, key: Key) -> Iterator[str]:
@@ -146,38 +154,6 @@ def _keep_earlier(keys: Path) -> str:
     copy = keys.with_name(f"{safe_file_name('earlier-keys', {each.stem for each in keys.parent.iterdir()})}.jsonl")
     write_bytes(copy, keys.read_bytes())
     return f"The data, questions or students have changed. Workbooks handed out before need the keys kept as {copy}."
-
-
-def _draw(spec: Spec, student: Student) -> tuple[Key, list[Regression]]:
-    """The data depend only on the spec and the student's ID. RandomState's stream is frozen across numpy versions."""
-    digest = hmac.digest(spec.seed.encode(), name_key(student.id).encode(), "sha256")
-    random, y = np.random.RandomState(np.frombuffer(digest, "<u4")), spec.source.names[0]
-    for _ in range(MOST_DRAWS):
-        # Excel keeps 15 digits of what is typed or saved again.
-        data = {
-            name: [float(f"{v:.15g}") for v in values]
-            for name, values in zip(spec.source.names, spec.source.draw(random, spec.rows).tolist())
-        }
-        trouble = "Y did not vary, or the fit was exact or had a redundant X; check the noise, ranges and decimals"
-        if len(set(data[y])) == 1:
-            continue
-        tasks = [Task(data, y, model.x, model.settings) for model in spec.models]
-        try:
-            fits = [task.fit() for task in tasks]
-        except InputError as error:  # such as an X that parts the two outcomes
-            trouble = str(error).rstrip(".")
-            continue
-        if any(map(is_degenerate, fits)):
-            continue
-        answers = {
-            q.id: q.best_of(fits) if q.ask == "best" else q.answers(fits[q.fit], tasks[q.fit].x) for q in spec.questions
-        }
-        undefined = [q for q in spec.questions if q.is_computed and not are_defined(answers[q.id])]
-        if unfit := undefined or [q for q in spec.questions if q.is_borderline(fits[q.fit], tasks[q.fit].x)]:
-            trouble = f"the answer to question[{unfit[0].id[1:]}] was {'undefined' if undefined else 'borderline'}"
-            continue
-        return Key(student, tasks, answers, coefficients_of(fits[0]).tolist()), fits
-    raise InputError(f"No usable data came of {MOST_DRAWS} draws for {student}: {trouble}. Change the spec.")
 
 
 def _shown_answers(spec: Spec, key: Key) -> list[float | str]:

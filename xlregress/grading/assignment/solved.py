@@ -5,6 +5,7 @@ from pathlib import Path
 
 import orjson
 
+from xlregress.api.result import PathLike
 from xlregress.data.cells.name_keys import shown
 from xlregress.data.sources.book import Book
 from xlregress.grading.assignment.keys import FILE_NAME, Assignment, Key, Keys, Task
@@ -19,8 +20,11 @@ REPORT_POINTS = 10.0
 MOST_OTHER_COLUMNS = 30
 
 
-def open_keys(path: Path, points: float | None = None, spec: Path | None = None) -> Keys:
+def open_keys(source: PathLike, points: float | None, spec: PathLike | None) -> Keys:
     """`points` is for each report of a solved workbook. A `spec` gives new rules for the same data."""
+    path = Path(source)
+    if path.suffix == ".toml":
+        raise InputError(f"{path} is a spec. Give the folder that assign wrote, and any new rules with --spec.")
     if not path.is_dir() and path.suffix != ".jsonl":
         if spec:
             raise InputError("--spec is for the keys that assign wrote. With a solved workbook, use --points.")
@@ -30,7 +34,7 @@ def open_keys(path: Path, points: float | None = None, spec: Path | None = None)
     for file in filter(Path.is_file, (path, path / "instructor" / FILE_NAME, path / FILE_NAME)):
         keys = Keys.read(file)
         if spec:
-            keys.assignment = _under_new_rules(keys, spec)
+            keys.assignment = _under_new_rules(keys, Path(spec))
         return keys
     raise InputError(f"{path} holds no keys. Give the folder that assign wrote, or a solved workbook.")
 
@@ -67,10 +71,10 @@ def _from_workbook(book: Book, points: float) -> Keys:
 
 
 def _task(book: Book, report: FoundReport, found: Recovered | None) -> Task:
-    if not found or found.tally.misses:
+    if not found or found.comparison.misses:
         problem = "does not agree with its data" if found else "has no inputs in the workbook"
         raise InputError(f"The report at {report.anchor} {problem}, so it cannot be a key. See xlregress check.")
-    fit = found.tally.fit
+    fit = found.comparison.fit
     if fit.weights is not None or fit.robust_errors:
         raise InputError(f"The report at {report.anchor} has weights or robust errors, which cannot be marked.")
     columns = [(found.y_name, y_of(fit)), *zip(found.names, found.columns)]

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from importlib.resources import files
@@ -41,6 +40,14 @@ MOST_TRIALS, TRIALS_FOR_TERMS = 20, 3
 MOST_ROWS, MOST_X = 10_000, 16  # the ToolPak takes no more X
 VISIBILITIES = ("after_due_date", "after_published", "visible", "hidden")  # Gradescope's
 _OTHER_COLUMNS = {"time": ("rows",)}
+_EVERYDAY_NAMES = {
+    **dict.fromkeys(("slope", "intercept", "beta", "b"), "coefficient"),
+    **dict.fromkeys(("r2", "r²"), "r_square"),
+    **dict.fromkeys(("prediction", "predict"), "forecast"),
+    "se": "standard_error",
+    "t": "t_stat",
+    "p": "p_value",
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class Marking:
 
 
 @dataclass(frozen=True)
-class Model:
+class SetModel:
     name: str
     x: list[str]  # those of the source's X that it uses
     options: Options
@@ -76,7 +83,7 @@ class Spec:
     seed: str
     rows: int
     source: Simulation | DataSet
-    models: Sequence[Model]
+    models: Sequence[SetModel]
     marking: Marking
     questions: Sequence[Question]
 
@@ -89,12 +96,7 @@ def new_spec(path: PathLike, *, force: bool = False) -> None:
 
 
 def read_spec(path: Path) -> Spec:
-    try:
-        top = SpecTable(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.name, "")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    except ValueError as error:
-        raise InputError(f"{path.name} is not TOML in UTF-8: {error}.") from error
+    top = SpecTable.read(path)
     top.allow(
         "format", "title", "instructions", "seed", "rows", "marking", "simulate", "sample", "regression", "question"
     )
@@ -114,24 +116,16 @@ def read_spec(path: Path) -> Spec:
     questions = [_question(each, f"Q{n}", source.names[0], models) for n, each in enumerate(top.tables("question"), 1)]
     for table, question in zip(top.tables("question"), questions):
         _check_answerable(table, question, models[question.fit], source, rows)
-    return Spec(
-        top.text("title"),
-        top.text("instructions", ""),
-        top.text("seed"),
-        rows,
-        source,
-        models,
-        _marking(top.table("marking")),
-        questions,
-    )
+    title, instructions, seed = top.text("title"), top.text("instructions", ""), top.text("seed")
+    return Spec(title, instructions, seed, rows, source, models, _marking(top.table("marking")), questions)
 
 
 def _estimator(table: SpecTable) -> str:
     return table.choose("estimator", table.text("estimator", "ols"), ESTIMATORS)
 
 
-def _models(top: SpecTable, tables: Sequence[SpecTable], choices: list[str]) -> list[Model]:
-    models: list[Model] = []
+def _models(top: SpecTable, tables: Sequence[SpecTable], choices: list[str]) -> list[SetModel]:
+    models: list[SetModel] = []
     for table in tables:
         estimator = _estimator(table)
         known = [role for role in roles_for(estimator) if role not in ("y", "x", "predict")]
@@ -150,13 +144,13 @@ def _models(top: SpecTable, tables: Sequence[SpecTable], choices: list[str]) -> 
         x = [table.choose("x", each, choices) for each in table.texts("x", free)]
         if len(set(x)) < len(x) or len(x) > MOST_X:
             raise table.error("x", f"must name up to {MOST_X} different X")
-        models.append(Model(name, x, table.options(["name", "x", *roles]), roles))
+        models.append(SetModel(name, x, table.options(["name", "x", *roles]), roles))
     if len(",".join(each.name for each in models)) > LONGEST_PROMPT:
         raise top.error("regression", f"must have names of under {LONGEST_PROMPT} letters in all, to fit a drop-down")
     return models
 
 
-def _tried(table: SpecTable, model: Model, source: Simulation | DataSet, rows: int) -> Model:
+def _tried(table: SpecTable, model: SetModel, source: Simulation | DataSet, rows: int) -> SetModel:
     """Only a trial can tell the terms, the X that a formula uses, and whether the options suit the data."""
     if model.settings.keys() <= TOOLPAK_SETTINGS:
         return replace(model, terms=model.x if model.options.constant_zero else ["Intercept", *model.x])
@@ -169,7 +163,7 @@ def _tried(table: SpecTable, model: Model, source: Simulation | DataSet, rows: i
     return replace(model, x=x_names(fits[0]), terms=list(terms))
 
 
-def _trials(model: Model, x: list[str] | None, source: Simulation | DataSet, rows: int) -> Iterator[Regression]:
+def _trials(model: SetModel, x: list[str] | None, source: Simulation | DataSet, rows: int) -> Iterator[Regression]:
     """Fits to data such as the students will get. If none can be made, it raises the reason."""
     troubles = []
     for seed in range(MOST_TRIALS):
@@ -183,7 +177,7 @@ def _trials(model: Model, x: list[str] | None, source: Simulation | DataSet, row
 
 
 def _check_answerable(
-    table: SpecTable, question: Question, model: Model, source: Simulation | DataSet, rows: int
+    table: SpecTable, question: Question, model: SetModel, source: Simulation | DataSet, rows: int
 ) -> None:
     """A question with no answer would give every student 0."""
     if not question.is_computed or question.ask == "best":
@@ -204,14 +198,14 @@ def _marking(table: SpecTable) -> Marking:
     table.allow(*(each.name for each in fields(Marking)))
     return Marking(
         table.whole("digits", 1, 12, Marking.digits),
-        table.number("slip_credit", 0, 1, Marking.slip_credit),
-        table.number("follow_through", 0, 1, Marking.follow_through),
-        table.number("late_penalty", 0, 1, Marking.late_penalty),
+        table.share("slip_credit", Marking.slip_credit),
+        table.share("follow_through", Marking.follow_through),
+        table.share("late_penalty", Marking.late_penalty),
         table.choose("visibility", table.text("visibility", Marking.visibility), VISIBILITIES),
     )
 
 
-def _question(table: SpecTable, name: str, y: str, models: Sequence[Model]) -> Question:
+def _question(table: SpecTable, name: str, y: str, models: Sequence[SetModel]) -> Question:
     names = [each.name for each in models]
     fit = names.index(table.choose("model", table.text("model"), names)) if "model" in table.values else 0
     model = models[fit]
@@ -243,12 +237,16 @@ def _ask(table: SpecTable, options: Options) -> tuple[str, bool]:
     of_model = find_key(asked, of_models | {kind: kind for kind in OTHER_QUESTIONS})
     ask = (of_term or of_model) if "term" in table.values else (of_model or of_term)
     if not ask:
-        hint = suggestion(asked, [*OTHER_QUESTIONS, *of_models, *of_terms])
+        meant = _EVERYDAY_NAMES.get(asked.lower().replace("^", ""), asked)
+        hint = (
+            suggestion(meant, [*OTHER_QUESTIONS, *of_models, *of_terms])
+            or f" There are {listed([*of_terms, *of_models], most=20)}."
+        )
         raise table.error("ask", f"must be a statistic or {listed(OTHER_QUESTIONS, 'or')}, not {quote(asked)}", hint)
     return ask, ask == of_term and (ask != of_model or "term" in table.values)
 
 
-def _details(table: SpecTable, ask: str, needs_term: bool, model: Model, names: list[str]) -> dict[str, Any]:
+def _details(table: SpecTable, ask: str, needs_term: bool, model: SetModel, names: list[str]) -> dict[str, Any]:
     if needs_term or "term" in table.values:
         is_of_slopes = ask != "significant" and ask not in statistics(model.options, "terms", diagnostics=False)
         terms = [each for each in model.terms if each != "Intercept" or not is_of_slopes]
@@ -271,10 +269,8 @@ def _details(table: SpecTable, ask: str, needs_term: bool, model: Model, names: 
         if not names[1:]:
             raise table.error("ask", "can be best only with two or more [[regression]] tables")
         by = table.text("by", "adjusted_r_square")
-        return {
-            "by": table.choose("by", find_key(by, statistics(model.options, "model")) or by, CRITERIA),
-            "models": names,
-        }
+        key = find_key(by, statistics(model.options, "model")) or by
+        return {"by": table.choose("by", key, CRITERIA), "models": names}
     return {}
 
 

@@ -1,15 +1,19 @@
 """One table of a spec's TOML, whose every message names the key."""
 
+import re
+import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from xlregress.data.cells.name_keys import name_key
 from xlregress.options import OPTIONS, Options, flag
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import listed, quote, suggestion
+from xlregress.support.phrases import listed, printable, quote, suggestion
 
 REQUIRED: Any = object()
+_SYNTAX = 'Put text, and any name with a space, in straight quotes like "these". Write true and false in small letters.'
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,21 @@ class SpecTable:
     values: Mapping[str, Any]
     file: str
     path: str
+
+    @classmethod
+    def read(cls, path: Path) -> "SpecTable":
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+            return cls(tomllib.loads(text), path.name, "")
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        except UnicodeError as error:
+            raise InputError(f"{path.name} is not plain text in UTF-8. Save it so in a text editor.") from error
+        except ValueError as error:
+            place = re.search(r"at line (\d+)", str(error))
+            line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
+            found = f" That line is: {printable(line[:120])}" if line else ""
+            raise InputError(f"{path.name} is not TOML: {error}. {_SYNTAX}{found}") from error
 
     def error(self, key: str, problem: str, hint: str = "") -> InputError:
         return InputError(f"In {self.file}, {self.path}{key} {problem}.{hint}")
@@ -51,9 +70,13 @@ class SpecTable:
     def number(self, key: str, low: float = -1e15, high: float = 1e15, default: Any = REQUIRED) -> float:
         value = self.get(key, (int, float), "a number", default)
         if not low <= value <= high:
-            raise self.error(
-                key, f"must be {'at most' if value > high else 'at least'} {high if value > high else low:g}"
-            )
+            raise self.error(key, f"must be at most {high:g}" if value > high else f"must be at least {low:g}")
+        return value
+
+    def share(self, key: str, default: float) -> float:
+        what = "a share from 0 to 1, such as 0.1 for 10%"
+        if not 0 <= (value := self.get(key, (int, float), what, default)) <= 1:
+            raise self.error(key, f"must be {what}")
         return value
 
     def whole(self, key: str, low: int, high: int, default: Any = REQUIRED) -> int:

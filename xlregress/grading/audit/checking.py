@@ -86,7 +86,8 @@ def _by_record(book: Book, record: Record, reports: Sequence[FoundReport]) -> Ch
     assert record.output
     settings = record.run.get("options")
     settings = settings if isinstance(settings, dict) else {}
-    corner, in_layout = cell(*record.output[:3]), next((r for r in reports if record.starts_at(r.anchor)), None)
+    corner = cell(record.output.sheet, record.output.top, record.output.left)
+    in_layout = next((each for each in reports if record.starts_at(each.anchor)), None)
     place = corner.sheet, corner.cells(), in_layout.language if in_layout else str(settings.get("language", "en"))
     if settings.get("live") and not in_layout and any(each.area for each in record.tables_on(corner.sheet)):
         return CheckedReport(*place, None, None, "not checked", [_NO_VALUES])
@@ -125,19 +126,19 @@ def _described(misses: Sequence[Miss], phrase: str) -> list[str]:
 
 def _cause(report: FoundReport, found: Recovered) -> str:
     """One change to the data that explains many cells; "" if none is known."""
-    fit, old = found.tally.fit, report.old_y
+    fit, old = found.comparison.fit, report.old_y
     if report.observations and (change := fit.observations - report.observations):
         rows = counted(abs(change), "more row" if change > 0 else "fewer row")
-        if any(miss.what != "Observations" for miss in found.tally.misses):
+        if any(miss.what != "Observations" for miss in found.comparison.misses):
             return f"The data have {rows} than the report: {fit.observations:,} against {report.observations:,}."
-    if found.tally.is_rescaled:
+    if found.comparison.is_rescaled:
         return "The data have been rescaled or shifted: R Square is the same, and the coefficients are not."
     y = y_of(fit)
     if old is None or len(old) != len(y) or not np.allclose(np.sort(old), np.sort(y), rtol=1e-9):
         return ""
     if "residual" not in report.rows or np.allclose(old, y, rtol=1e-9):
         return ""
-    if found.tally.is_this_fit:
+    if found.comparison.is_this_fit:
         return "The data have had their rows reordered, so the residuals no longer line up with them."
     return "Y has had its rows reordered apart from X."
 
@@ -147,12 +148,13 @@ def _checked(report: FoundReport, found: Recovered | None) -> CheckedReport:
     if not found:
         return CheckedReport(*place, None, None, "inputs not found", [_NOT_FOUND])
     y, x = _ranges(found.y), _ranges(found.x) or None
-    if found.tally.has_other_errors or found.is_other_method:
+    if found.comparison.has_other_errors or found.is_other_method:
         return CheckedReport(*place, y, x, "not checked", [_OTHER_METHOD if found.is_other_method else _OTHER_ERRORS])
-    misses, errors = found.tally.misses, found.tally.toolpak_errors
+    misses, errors = found.comparison.misses, found.comparison.toolpak_errors
     findings = list(filter(None, [_cause(report, found), found.evidence])) if misses else []
     findings += _described(misses, "the data give")
-    findings += [] if misses and not found.tally.is_this_fit else _described(errors, "that is the ToolPak's error for")
+    if not misses or found.comparison.is_this_fit:
+        findings += _described(errors, "that is the ToolPak's error for")
     if found.rival:
         cells = listed(joined_areas([*found.rival.y, *found.rival.x]))
         findings.append(f"If its inputs are {cells} instead, it is out of date. {found.rival.evidence}")

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.grading.audit.digits import agrees, decimals, disagreeing
-from xlregress.grading.audit.find_reports import Entry, FoundReport
-from xlregress.grading.fits import LeastSquares, coefficient_scale, dropping, label, toolpak_values, y_of
-from xlregress.sheet.address import Area
+from xlregress.grading.audit.find_reports import FoundReport, ReportedNumber
+from xlregress.grading.fits import LeastSquares, Limits, coefficient_scale, dropping, label, toolpak_values, y_of
+from xlregress.sheet.address import Area, cell
 from xlregress.sheet.values import CellError
-from xlregress.support.arrays import Floats
 
 LEAST_DIGITS = 3
 # These say nothing of which columns were fitted.
@@ -57,7 +56,7 @@ def least_decimals(report: FoundReport) -> int:
     return int(min(median(counts or [0]), 3))
 
 
-def tally(
+def compare_cells(
     report: FoundReport,
     fit: LeastSquares,
     names: Sequence[str],
@@ -81,20 +80,15 @@ def tally(
         if is_noise or (term is not None and term < 0 and entry.term == 0 and not report.has_constant):
             continue
         slack = 1e-10 * coefficient_scale(fit, term) if term is not None and _is_on_y_scale(entry, term) else 0
-        name = "Intercept" if not entry.term else names[places[entry.term - 1]] if entry.term <= len(places) else "?"
-        miss = Miss(entry.cell, label(entry.key) + ("" if entry.term is None else f" of {name}"), entry.value, right)
-        is_right = _same(entry.value, right, least, slack)
-        if (
-            entry.term
-            and entry.key in ("coefficient", "standard_error")
-            and isinstance(entry.value, float)
-            and entry.value
-        ):
+        miss = Miss(entry.cell, _described(entry, names, places), entry.value, right)
+        is_right, is_nonzero = (
+            _same(entry.value, right, least, slack),
+            isinstance(entry.value, float) and entry.value != 0,
+        )
+        if is_nonzero and entry.term and entry.key in ("coefficient", "standard_error"):
             result.has_same_scale = result.has_same_scale or is_right
         if is_right:
-            result.telling_matches += (
-                entry.key not in _UNTELLING and isinstance(entry.value, float) and entry.value != 0
-            )
+            result.telling_matches += is_nonzero and entry.key not in _UNTELLING
         elif _same(entry.value, wrong_values.get((entry.key, term), -math.inf), least, slack) or (
             (has_phantom and entry.key != "coefficient") or (not fit.df_residual and isinstance(entry.value, CellError))
         ):
@@ -107,6 +101,13 @@ def tally(
     if result.is_this_fit or len(report.entries) < 8:
         result.misses += _row_misses(report, fit, least, any_order)
     return result
+
+
+def _described(entry: ReportedNumber, names: Sequence[str], places: Sequence[int]) -> str:
+    if entry.term is None:
+        return label(entry.key)
+    rows = ["Intercept", *(names[place] for place in places)]
+    return f"{label(entry.key)} of {rows[entry.term] if entry.term < len(rows) else '?'}"
 
 
 def _is_rescaled(report: FoundReport, misses: Sequence[Miss]) -> bool:
@@ -144,19 +145,17 @@ def _term(row: int, places: Sequence[int], fit: LeastSquares) -> int:
     return fit.constant + places[row - 1] if row else fit.constant - 1
 
 
-def _is_on_y_scale(entry: Entry, term: int | None) -> bool:
+def _is_on_y_scale(entry: ReportedNumber, term: int | None) -> bool:
     return entry.key in ("coefficient", "lower", "upper") and term is not None and term >= 0
 
 
-def _right_value(
-    entry: Entry, term: int | None, fit: LeastSquares, limits: Mapping[float, tuple[Floats, Floats]]
-) -> float:
+def _right_value(entry: ReportedNumber, term: int | None, fit: LeastSquares, limits: Mapping[float, Limits]) -> float:
     if term is None:
         return float(getattr(fit, entry.key))
     if term < 0:
         return math.inf
-    if entry.key in ("lower", "upper"):
-        return float(limits.get(entry.level or 0, (fit.lower, fit.upper))[entry.key == "upper"][term])
+    if entry.level and entry.key in ("lower", "upper"):
+        return float(getattr(limits[entry.level], entry.key)[term])
     return float(fit.value("terms", entry.key)[term])
 
 
@@ -181,9 +180,6 @@ def _row_misses(report: FoundReport, fit: LeastSquares, least: int, any_order: b
         slack = 1e-9 * (np.abs(y_of(fit)).max() if key != "standard_residual" else 1)
         heading = "Sorted Y" if key == "sorted_y" else label(key)
         for at in disagreeing(given, np.nan_to_num(right, posinf=1e300), slack, LEAST_DIGITS, least):
-            misses.append(
-                Miss(
-                    area._replace(top=area.top + at, bottom=area.top + at), heading, float(given[at]), float(right[at])
-                )
-            )
+            place = cell(area.sheet, area.top + at, area.left)
+            misses.append(Miss(place, heading, float(given[at]), float(right[at])))
     return misses

@@ -24,7 +24,8 @@ def margin(given: float, least_digits: int, least_decimals: int | None = None) -
     Either enough significant digits or enough decimals will do.
     """
     places = [max(significant_digits(given), least_digits) - 1 - magnitude(given)] if given else []
-    places += [] if least_decimals is None else [max(decimals(given), least_decimals)]
+    if least_decimals is not None:
+        places.append(max(decimals(given), least_decimals))
     return max([0.5000001 * 10.0 ** -min(each, 300) for each in places] + [FULL_PRECISION * abs(given)])
 
 

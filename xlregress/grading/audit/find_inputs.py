@@ -11,7 +11,7 @@ import numpy as np
 from xlregress.data.block import Block
 from xlregress.data.cells.name_keys import shown
 from xlregress.data.sources.book import Book
-from xlregress.grading.audit.compare_cells import LEAST_DIGITS, CellComparison, least_decimals, tally
+from xlregress.grading.audit.compare_cells import LEAST_DIGITS, CellComparison, compare_cells, least_decimals
 from xlregress.grading.audit.digits import agrees, margin
 from xlregress.grading.audit.find_reports import FoundReport, meanings
 from xlregress.grading.audit.labels import is_called, label_places
@@ -30,12 +30,19 @@ MOST_TRIAL_CELLS = 50_000_000
 RECORDED = "The report records these inputs."
 
 
-class Window(NamedTuple):
+class Strip(NamedTuple):
     """Cells of one column that all hold numbers."""
 
     area: Area
     values: Floats
     heading: object  # the cell above
+
+    @property
+    def with_heading(self) -> Area:
+        return self.area._replace(top=max(self.area.top - 1, 0))
+
+    def is_level_with(self, other: "Strip") -> bool:
+        return (self.area.sheet, self.area.top) == (other.area.sheet, other.area.top)
 
 
 @dataclass(frozen=True)
@@ -43,13 +50,13 @@ class Recovered:
     y: Sequence[Area]
     x: Sequence[Area]
     names: Sequence[str]
-    tally: CellComparison
+    comparison: CellComparison
     evidence: str  # why these are the inputs, where the numbers no longer agree
     y_name: str
     columns: Sequence[Floats]  # the X, in the order of `names`
-    beside: Sequence[Window] = ()  # other columns on the same rows
-    # Whether the numbers prove the link, then the signs that tell a column from a copy of it elsewhere.
-    standing: tuple[bool, ...] = ()
+    beside: Sequence[Strip] = ()  # other columns on the same rows
+    is_proven: bool = False  # by the numbers
+    signs: tuple[bool, ...] = ()  # that tell a column from a copy of it elsewhere, the strongest first
     rival: "Recovered | None" = None  # a changed copy of these cells, which might be the true inputs
     is_other_method: bool = False  # such as a weighted fit
 
@@ -57,6 +64,12 @@ class Recovered:
 def recover(book: Book, report: FoundReport, reports: Sequence[FoundReport]) -> Recovered | None:
     """None unless the inputs are beyond doubt. `reports` are all those of the workbook, whose cells are no inputs."""
     return _from_record(book, report) or _Search(book, report, reports).run()
+
+
+def number_runs(numbers: Floats) -> list[list[int]]:
+    """Where each run of usable numbers in a column starts and stops."""
+    edges = np.diff(np.abs(numbers) <= LARGEST_NUMBER, prepend=False, append=False).nonzero()[0]
+    return edges.reshape(-1, 2).tolist()
 
 
 def _records_of(book: Book, report: FoundReport) -> list[Record]:
@@ -72,22 +85,28 @@ def _from_record(book: Book, report: FoundReport) -> Recovered | None:
 
 
 def as_recorded(report: FoundReport, found: Refitted) -> Recovered:
-    compared, evidence = tally(report, found.fit, found.names), RECORDED
+    comparison = compare_cells(report, found.fit, found.names)
     return Recovered(
-        found.areas["y"], found.areas.get("x", ()), found.names, compared, evidence, found.y_name, x_of(found.fit)
+        found.areas["y"], found.areas.get("x", ()), found.names, comparison, RECORDED, found.y_name, x_of(found.fit)
     )
 
 
 def _merit(found: Recovered) -> tuple[object, ...]:
     """Cells that give the report exactly come before any that nearly do, unless those are shown to have changed."""
-    is_proven, *signs = found.standing
-    return is_proven, bool(found.evidence) or not found.tally.misses, signs, -len(found.tally.misses)
+    return (
+        found.is_proven,
+        bool(found.evidence) or not found.comparison.misses,
+        found.signs,
+        -len(found.comparison.misses),
+    )
 
 
 def _is_shifted(found: Recovered, others: Sequence[Recovered]) -> bool:
     """Cells a row away from some that give the report exactly look like those with one changed row."""
-    exact = (each.y[0] for each in others if each.tally.is_this_fit and not each.tally.misses)
-    return bool(found.tally.misses) and any(y.overlaps(found.y[0]) and y.bottom != found.y[0].bottom for y in exact)
+    exact = (each.y[0] for each in others if each.comparison.is_this_fit and not each.comparison.misses)
+    return bool(found.comparison.misses) and any(
+        y.overlaps(found.y[0]) and y.bottom != found.y[0].bottom for y in exact
+    )
 
 
 class _Search:
@@ -116,27 +135,28 @@ class _Search:
             left = min(MOST_TRIALS, MOST_TRIAL_CELLS // (rows * (self.width + 1)) + 4)
             for y, x in self._pairs():
                 found, left = self._try(y, x), left - 1
-                if found.tally.is_this_fit or found.evidence:
+                if found.comparison.is_this_fit or found.evidence:
                     candidates.append(found)
-                if found.tally.is_this_fit and not found.tally.misses:
+                if found.comparison.is_this_fit and not found.comparison.misses:
                     left = min(left, TRIALS_AFTER_A_MATCH)
                 if left <= 0:
                     break
             if candidates:
                 candidates = [each for each in candidates if not _is_shifted(each, candidates)]
                 best = max(candidates, key=_merit)
-                rivals = [each for each in candidates if each.evidence and each.standing[0] and not best.tally.misses]
+                rivals = [
+                    each for each in candidates if each.evidence and each.is_proven and not best.comparison.misses
+                ]
                 return replace(best, rival=rivals[0]) if rivals else best
         return self._resized()
 
-    def _runs(self, sheet: Block) -> Iterator[Window]:
+    def _runs(self, sheet: Block) -> Iterator[Strip]:
         for column, numbers in enumerate(sheet.numbers):
-            edges = np.diff(np.abs(numbers) <= LARGEST_NUMBER, prepend=False, append=False).nonzero()[0]
-            for start, stop in edges.reshape(-1, 2).tolist():
-                if stop - start > 1 and (window := self._window(sheet.address(column, start), stop - start)):
-                    yield window
+            for start, stop in number_runs(numbers):
+                if stop - start > 1 and (strip := self._strip(sheet.address(column, start), stop - start)):
+                    yield strip
 
-    def _window(self, top: Area, rows: int = 0) -> Window | None:
+    def _strip(self, top: Area, rows: int = 0) -> Strip | None:
         sheet, rows = self.sheets.get(top.sheet), rows or self.rows
         if not sheet or not sheet.area or top.top < 0 or not sheet.area.left <= top.left <= sheet.area.right:
             return None
@@ -146,9 +166,9 @@ class _Search:
             return None
         if any(report.holds(area) for report in self.reports):
             return None
-        return Window(area, values, sheet.line(column).value(top.top - 1) if top.top else None)
+        return Strip(area, values, sheet.line(column).value(top.top - 1) if top.top else None)
 
-    def _pairs(self) -> Iterator[tuple[Window, list[Window]]]:
+    def _pairs(self) -> Iterator[tuple[Strip, list[Strip]]]:
         """The likeliest first, each once."""
         seen = set()
         for y, x in self._all_pairs():
@@ -157,17 +177,17 @@ class _Search:
                 seen.add(areas)
                 yield y, x
 
-    def _all_pairs(self) -> Iterator[tuple[Window, list[Window]]]:
+    def _all_pairs(self) -> Iterator[tuple[Strip, list[Strip]]]:
         charted_y, charted_x = self._charted()
         starts = [
-            window
+            strip
             for run in self.runs
             for offset in dict.fromkeys((0, 1, len(run.values) - self.rows))
-            if 0 <= offset <= len(run.values) - self.rows and (window := self._window(run.area.moved(offset, 0)))
+            if 0 <= offset <= len(run.values) - self.rows and (strip := self._strip(run.area.moved(offset, 0)))
         ]
         known_y = [*charted_y, *self._with_same_total(), *(each for each in starts if self._is_labelled_y(each))]
         known_x = [*charted_x, *self._labelled_x(starts)]
-        yield from sorted(product(known_y, known_x), key=lambda pair: pair[0].area[:2] != pair[1][0].area[:2])
+        yield from sorted(product(known_y, known_x), key=lambda pair: not pair[0].is_level_with(pair[1][0]))
         for y in known_y:
             yield from ((y, x) for first in self._beside(y.area) if (x := self._block(first.area)))
         for x in known_x:
@@ -176,19 +196,19 @@ class _Search:
         yield from ((y, x) for y in known_y for x in blocks)
         yield from ((y, x) for x in blocks for y in self._beside(x[0].area))
 
-    def _beside(self, area: Area) -> Iterator[Window]:
-        """The windows on the same rows, the nearest first."""
+    def _beside(self, area: Area) -> Iterator[Strip]:
+        """The strips on the same rows, the nearest first."""
         extent = self.sheets[area.sheet].area or area
         for column in sorted(range(extent.left, extent.right + 1), key=lambda column: abs(column - area.left)):
-            if window := self._window(area._replace(left=column)):
-                yield window
+            if strip := self._strip(area._replace(left=column)):
+                yield strip
 
-    def _block(self, first: Area) -> list[Window]:
+    def _block(self, first: Area) -> list[Strip]:
         """The ToolPak takes only neighbouring X columns."""
-        windows = [window for offset in range(self.width) if (window := self._window(first.moved(0, offset)))]
-        return windows if len(windows) == self.width else []
+        strips = [strip for offset in range(self.width) if (strip := self._strip(first.moved(0, offset)))]
+        return strips if len(strips) == self.width else []
 
-    def _charted(self) -> tuple[list[Window], list[list[Window]]]:
+    def _charted(self) -> tuple[list[Strip], list[list[Strip]]]:
         """A residual plot points at its X, and a line fit plot at Y as well. Any chart may be the user's own."""
         own = {each.area for key, each in self.report.rows.items() if key != "sorted_y"}
         ys: dict[Area, None] = {}
@@ -199,16 +219,16 @@ class _Search:
                 y_areas = dict.fromkeys(y for _, y in plot.series if y and y not in own)
                 xs, ys = xs | x_areas, ys | y_areas
         self.charted_x, self.charted_y = set(xs), set(ys)
-        y, x = ([w for area in each if area.height == self.rows and (w := self._window(area))] for each in (ys, xs))
+        y, x = ([w for area in each if area.height == self.rows and (w := self._strip(area))] for each in (ys, xs))
         return y, [x] if len(x) == self.width else []
 
-    def _are_charted(self, y: Window, x: Sequence[Window], has_labels: bool) -> list[bool]:
+    def _are_charted(self, y: Strip, x: Sequence[Strip], has_labels: bool) -> tuple[bool, bool]:
         """A user may plot against any column, so the labels or most of the rows must bear the chart out."""
         is_y = y.area in self.charted_y and (self._is_labelled_y(y) or self._shares_old_y(y.values))
         are_x = all(each.area in self.charted_x for each in x) and (has_labels or self._same_x(y, x).mean() > 0.5)
-        return [is_y, are_x]
+        return is_y, are_x
 
-    def _same_x(self, y: Window, x: Sequence[Window]) -> Mask:
+    def _same_x(self, y: Strip, x: Sequence[Strip]) -> Mask:
         """In which rows the report's coefficients give its predictions, or else its residuals."""
         coefficients, rows = [self.report.number("coefficient", term) for term in range(len(x) + 1)], self.report.rows
         table = rows.get("predicted") or rows.get("residual")
@@ -217,28 +237,28 @@ class _Search:
         given = np.array(coefficients) @ [np.ones(self.rows), *(each.values for each in x)]
         return np.isclose(given, table.values if "predicted" in rows else y.values - table.values, rtol=1e-7)
 
-    def _is_other_method(self, y: Window, x: Sequence[Window], found: CellComparison) -> bool:
+    def _is_other_method(self, y: Strip, x: Sequence[Strip], found: CellComparison) -> bool:
         """Every row is as it was, and the numbers agree with each other, but not with least squares."""
         old = self.report.old_y
         if found.is_this_fit or old is None or "residual" not in self.report.rows or not self._same_x(y, x).all():
             return False
         return np.allclose(old, y.values, rtol=1e-7)
 
-    def _with_same_total(self) -> Iterator[Window]:
-        total = self.report.number("ss_total")
-        for run in self.runs if total else ():
+    def _with_same_total(self) -> Iterator[Strip]:
+        total, has_constant = self.report.number("ss_total"), self.report.has_constant
+        for run in self.runs:
             if total and len(run.values) >= self.rows:
-                values = run.values - run.values.mean() * self.report.has_constant
+                values = run.values - run.values.mean() if has_constant else run.values
                 running = np.pad(np.cumsum([values, values**2], axis=1), ((0, 0), (1, 0)))
                 sums, squares = running[:, self.rows :] - running[:, : -self.rows]
-                totals = squares - sums**2 / self.rows * self.report.has_constant
+                totals = squares - sums**2 / self.rows if has_constant else squares
                 close = (np.abs(totals - total) <= margin(total, LEAST_DIGITS, self.least)).nonzero()[0][:3]
-                yield from filter(None, (self._window(run.area.moved(int(offset), 0)) for offset in close))
+                yield from filter(None, (self._strip(run.area.moved(int(offset), 0)) for offset in close))
 
-    def _is_labelled_y(self, window: Window) -> bool:
-        return is_called(window.heading, self.report.y_label)
+    def _is_labelled_y(self, strip: Strip) -> bool:
+        return is_called(strip.heading, self.report.y_label)
 
-    def _labelled_x(self, starts: Sequence[Window]) -> Iterator[list[Window]]:
+    def _labelled_x(self, starts: Sequence[Strip]) -> Iterator[list[Strip]]:
         if not self.labels or None in self.labels or len(self.labels) < self.width:
             return
         for first in starts:
@@ -247,28 +267,27 @@ class _Search:
                 if places := label_places(self.labels, [each.heading for each in beside]):
                     yield [beside[place] for place in places]
 
-    def _try(self, y: Window, x: Sequence[Window]) -> Recovered:
+    def _try(self, y: Strip, x: Sequence[Strip]) -> Recovered:
         fit = fit_columns(y.values, [each.values for each in x], self.report.has_constant, self.robust_errors)
         labelled = label_places(self.labels, [each.heading for each in x])
         has_labels, places = bool(labelled), labelled or range(len(x))
         names = [shown(each.heading) if has_labels else f"X Variable {i}" for i, each in enumerate(x, 1)]
-        found = tally(self.report, fit, names, places)
+        found = compare_cells(self.report, fit, names, places)
         changed = None if found.is_this_fit and not found.misses else self._one_changed_row(y, x)
         evidence = "" if found.is_this_fit else self._evidence(y, x, fit, has_labels)
         if changed is not None:
             evidence = f"The report fits these inputs but for row {y.area.top + changed + 1}, which has changed since."
-        charted = self._are_charted(y, x, has_labels)
-        if found.is_rescaled and not all(charted):
+        is_y_charted, are_x_charted = self._are_charted(y, x, has_labels)
+        is_charted = is_y_charted and are_x_charted
+        if found.is_rescaled and not is_charted:
             changed, evidence = None, ""  # a copy in other units, whatever its labels
-        standing = (
-            found.is_this_fit or changed is not None or (all(charted) and bool(self._same_x(y, x).any())),
-            *(charted[1], charted[0], has_labels, self._is_labelled_y(y)),
-            *(y.area[:2] == x[0].area[:2], y.area.sheet == self.report.anchor.sheet),
-        )
+        is_proven = found.is_this_fit or changed is not None or (is_charted and bool(self._same_x(y, x).any()))
+        is_here = y.area.sheet == self.report.anchor.sheet
+        signs = are_x_charted, is_y_charted, has_labels, self._is_labelled_y(y), y.is_level_with(x[0]), is_here
         x = [x[place] for place in places] if len(places) == len(x) else x
         taken = [each.area for each in (y, *x)]
         others = [each for each in self._beside(y.area) if each.area not in taken] if found.is_this_fit else []
-        y_area, *x_areas = (w.area._replace(top=w.area.top - (has_labels and w.area.top > 0)) for w in (y, *x))
+        y_area, *x_areas = (each.with_heading if has_labels else each.area for each in (y, *x))
         return Recovered(
             [y_area],
             x_areas,
@@ -278,22 +297,23 @@ class _Search:
             shown(y.heading) if has_labels else "Y",
             x_of(fit),
             others,
-            standing,
+            is_proven,
+            signs,
             is_other_method=self._is_other_method(y, x, found),
         )
 
-    def _evidence(self, y: Window, x: Sequence[Window], fit: LeastSquares, has_labels: bool) -> str:
+    def _evidence(self, y: Strip, x: Sequence[Strip], fit: LeastSquares, has_labels: bool) -> str:
         """Proof that these are the inputs although they give other numbers; "" if there is none."""
         report = self.report
-        charted = self._are_charted(y, x, has_labels)
-        if all(charted):
+        is_y_charted, are_x_charted = self._are_charted(y, x, has_labels)
+        if is_y_charted and are_x_charted:
             return "The report's charts point at these inputs."
         total = report.number("ss_total")
         # If Y and X each pass as unchanged, only their pairing differs, and either might be a sorted copy.
         y_is_unchanged = bool(total and agrees(total, fit.ss_total, 6)) and not self._x_is_unchanged(fit)
-        y_is_known = y_is_unchanged or charted[0] or (self._is_labelled_y(y) and self._shares_old_y(y.values))
-        is_beside = all(each.area[:2] == y.area[:2] for each in x)
-        x_is_known = charted[1] or (is_beside and (has_labels or self._x_is_unchanged(fit)))
+        y_is_known = y_is_unchanged or is_y_charted or (self._is_labelled_y(y) and self._shares_old_y(y.values))
+        is_beside = all(map(y.is_level_with, x))
+        x_is_known = are_x_charted or (is_beside and (has_labels or self._x_is_unchanged(fit)))
         # In a table of just these columns, what is not X can only be Y.
         is_only_other = is_beside and len(list(self._beside(y.area))) == len(x) + 1
         if is_only_other and self._x_is_unchanged(fit) and self._is_near(fit):
@@ -314,7 +334,7 @@ class _Search:
         checks = [agrees(given, scale * error, 5) for given, error in pairs if given and not np.isnan(error)]
         return bool(checks) and all(checks)
 
-    def _one_changed_row(self, y: Window, x: Sequence[Window]) -> int | None:
+    def _one_changed_row(self, y: Strip, x: Sequence[Strip]) -> int | None:
         """The old residuals summed to 0, so one changed row explains their new sum, and must then give the old SS."""
         report = self.report
         coefficients = [report.number("coefficient", term) for term in range(len(x) + 1)]
@@ -340,11 +360,8 @@ class _Search:
     def _resized(self) -> Recovered | None:
         """Rows have been deleted or inserted under the labels since."""
         for run in self.runs:
-            if (
-                len(run.values) != self.report.observations
-                and self._is_labelled_y(run)
-                and self._shares_old_y(run.values)
-            ):
+            is_resized = len(run.values) != self.report.observations
+            if is_resized and self._is_labelled_y(run) and self._shares_old_y(run.values):
                 self.rows = len(run.values)
                 for x in self._labelled_x(list(self._beside(run.area))):
                     if (found := self._try(run, x)).evidence:

@@ -30,7 +30,7 @@ _TERM_KEYS = {label: (key, level) for label, key, level in toolpak.COEFFICIENTS}
 _ROW_KEYS = {"Predicted {y}": "predicted", "Residuals": "residual", "Standard Residuals": "standard_residual"}
 
 
-class Entry(NamedTuple):
+class ReportedNumber(NamedTuple):
     """One number of the summary."""
 
     key: str
@@ -50,7 +50,7 @@ class RowValues(NamedTuple):
 class FoundReport:
     anchor: Area
     area: Area
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ReportedNumber] = field(default_factory=list)
     x_labels: list[float | str | None] = field(default_factory=list)
     y_label: str | None = None
     rows: dict[str, RowValues] = field(default_factory=dict)  # "sorted_y" is the probability table's
@@ -116,13 +116,19 @@ def _template(label: str) -> str:
     return "(.+)".join(map(re.escape, parts)).replace("(.+)", "([0-9][0-9.,]*)" if "{y}" not in label else "(.+)")
 
 
-_PLAIN: dict[str, dict[str, str]] = {}
-_TEMPLATES: dict[str, dict[str, str]] = {}
-for _language, _labels in LABELS.items():
-    for _english, _label in _labels.items():
-        if "{x}" not in _english and _english != "Y":
-            _known, _text = (_TEMPLATES, _template(_label)) if "{" in _english else (_PLAIN, name_key(_label))
-            _known.setdefault(_text, {}).setdefault(_english, _language)
+def _english_labels() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """By the plain text of a label in any language, and by the pattern of one that has a blank."""
+    plain: dict[str, list[str]] = {}
+    templates: dict[str, list[str]] = {}
+    for english, label in (pair for labels in LABELS.values() for pair in labels.items()):
+        if "{" not in english and english != "Y":
+            plain.setdefault(name_key(label), []).append(english)
+        elif "{" in english and "{x}" not in english:
+            templates.setdefault(_template(label), []).append(english)
+    return plain, templates
+
+
+_PLAIN, _TEMPLATES = _english_labels()
 
 
 @lru_cache(maxsize=4096)
@@ -139,9 +145,9 @@ def meanings(text: object) -> dict[str, str]:
     return found or dict.fromkeys(_plain_meanings(text), "")
 
 
-def _plain_meanings(text: str) -> dict[str, str]:
+def _plain_meanings(text: str) -> list[str]:
     key = name_key(text)
-    return _PLAIN.get(key) or _PLAIN.get(_ANNOTATION.sub("", key), {})
+    return _PLAIN.get(key) or _PLAIN.get(_ANNOTATION.sub("", key), [])
 
 
 @lru_cache(maxsize=1024)
@@ -170,9 +176,8 @@ class _Finder:
         columns, rows = np.isnan(self.sheet.numbers).nonzero()
         texts = self.others[columns, rows].to_list()
         starts = {text for text in set(texts) if isinstance(text, str) and readers.keys() & _plain_meanings(text)}
-        for row, column, text in sorted(
-            each for each in zip(rows.tolist(), columns.tolist(), texts) if each[2] in starts
-        ):
+        cells = zip(rows.tolist(), columns.tolist(), texts)
+        for row, column, text in sorted((row, column, text) for row, column, text in cells if text in starts):
             for label in readers.keys() & meanings(text):
                 readers[label](row, column, label)
         # A few loose labels, as in a table that sums up several models, are not a report.
@@ -199,7 +204,7 @@ class _Finder:
         earlier = list(filter(_is_whole_enough, self.found)) if part == "residuals" else self.found
         gap = LARGEST_WORKING if part == "residuals" else LARGEST_GAP
         for report in reversed(earlier):
-            is_next = _PARTS.index(report.last_part) < _PARTS.index(part) + bool(key)
+            is_next = _PARTS.index(report.last_part) < _PARTS.index(part) or (key and report.last_part == part)
             is_near = report.anchor.left == place.left and place.top - report.area.bottom <= gap
             if is_near and is_next and key not in report.lines_seen:
                 break
@@ -207,7 +212,8 @@ class _Finder:
             anchor = cell(place.sheet, max(place.top - offset, 0), place.left)
             self.found.append(report := FoundReport(anchor, place))
         report.last_part, report.area = part, report.area.enclosing(place)
-        report.lines_seen |= {key} - {""}
+        if key:
+            report.lines_seen.add(key)
         report.labels_seen.append(shown(self.value(row, column)))
         return report
 
@@ -216,7 +222,7 @@ class _Finder:
     ) -> None:
         if (value := self.result(row, column)) is not None:
             place = self.sheet.address(column, row)
-            report.entries.append(Entry(key, term, level, value, place))
+            report.entries.append(ReportedNumber(key, term, level, value, place))
             report.area = report.area.enclosing(place)
 
     def _header(self, row: int, column: int, wanted: list[str]) -> Iterator[tuple[int, str, str]]:
@@ -236,7 +242,7 @@ class _Finder:
         self._report("title", row, column, 0)
 
     def _statistic(self, row: int, column: int, label: str) -> None:
-        at = column + 1 + (self.value(row, column + 1) is None)
+        at = column + 2 if self.value(row, column + 1) is None else column + 1
         if self.result(row, at) is not None:
             key = _STATISTICS[label]
             offset = toolpak.STATISTICS_ROW + 1 + list(_STATISTICS).index(label)

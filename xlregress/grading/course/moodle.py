@@ -34,7 +34,7 @@ class Worksheet(Export):
 
     @property
     def tells_lateness(self) -> bool:
-        return self.place("Grade", "Bewertung") is not None or bool(self.with_status(_LATE))
+        return self.place("Grade", "Bewertung") is not None or bool(self._with_status(_LATE))
 
     def number(self, row: int) -> str:
         return re.sub(r"\D", "", self.rows[row][0])
@@ -64,12 +64,12 @@ class Worksheet(Export):
             self.students = {row: numbers[self.number(row)] for row, _ in self.people if self.number(row) in numbers}
 
     def late_students(self) -> set[int]:
-        return self.with_status(_LATE)
+        return self._with_status(_LATE)
 
     def drafts(self) -> set[int]:
-        return self.with_status(_DRAFT)
+        return self._with_status(_DRAFT)
 
-    def with_status(self, words: re.Pattern[str]) -> set[int]:
+    def _with_status(self, words: re.Pattern[str]) -> set[int]:
         """A status reads "Submitted for grading - 2 hours late"."""
         if (column := self.place(*STATUS_HEADINGS)) is None:
             return set()
@@ -84,11 +84,9 @@ class Worksheet(Export):
             self.rows[row][self.column] = mark
             if comments is not None:
                 self.rows[row][comments] = _with_comment(self.rows[row][comments], outcomes[self.students[row]])
-        if (column := self.place("Grade can be changed", "Bewertung kann geändert werden")) is not None and (
-            locked := [
-                outcomes[self.students[row]].student for row in marks if self.rows[row][column] in ("No", "Nein")
-            ]
-        ):
+        column = self.place("Grade can be changed", "Bewertung kann geändert werden")
+        locked_rows = [row for row in marks if column is not None and self.rows[row][column] in ("No", "Nein")]
+        if locked := [outcomes[self.students[row]].student for row in locked_rows]:
             notes.append(f"Moodle has locked the marks of {listed(locked)}, and will skip them.")
         # An apostrophe would count as a change, so what Moodle does not read and Excel would run is left out.
         runs = {at for row in self.rows for at, text in enumerate(row) if re.match(r"\s*(?:[=@]|[-+]\w+[(|])", text)}

@@ -109,7 +109,9 @@ def _candidates(file: Submission, register: Register) -> Iterator[tuple[int, set
     yield BY_NAME, register.with_id(_without_suffix(file)) | register.with_id(file.stem)
     mentioned: set[int] = set()
     for part in (file.stem, *PurePosixPath(file.path).parent.parts[::-1]):
-        yield BY_NAME, set(mentioned := mentioned or _mentioned(part, register))
+        if mentioned := _mentioned(part, register):
+            yield BY_NAME, set(mentioned)
+            break
     yield BY_CONTENTS, _stated(file, register) & mentioned if mentioned else _stated(file, register)
 
 

@@ -1,6 +1,5 @@
 """The files that were handed in: a folder, or a zip as Canvas or Moodle gives it. Nothing is unpacked to disk."""
 
-import datetime
 import io
 import re
 import zipfile
@@ -29,7 +28,7 @@ _MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]+?)_(?P<id>\d+)_assignsubmission_[a-z
 class Submission:
     path: str
     size: int
-    modified: datetime.datetime
+    modified: tuple[int, ...]  # only to tell which of one folder's or one zip's files is later
     open: Callable[[], IO[bytes]]
     site: str = ""  # "canvas" or "moodle", which then gives the name and the ID
     name: str = ""
@@ -98,14 +97,11 @@ def open_submissions(path: Path) -> Iterator[list[Submission]]:
 
 def _from_file(file: Path, path: str) -> Submission:
     status = file.stat()
-    return Submission(path, status.st_size, datetime.datetime.fromtimestamp(status.st_mtime), lambda: file.open("rb"))
+    return Submission(path, status.st_size, (status.st_mtime_ns,), lambda: file.open("rb"))
 
 
 def _from_zip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Submission:
-    year, month, day, *clock = info.date_time
-    days = datetime.timedelta(31 * month + day, 3600 * clock[0] + 60 * clock[1] + clock[2])  # a zip may say month 0
-    modified = datetime.datetime(year, 1, 1) + days
-    return Submission(info.filename.replace("\\", "/"), info.file_size, modified, partial(archive.open, info))
+    return Submission(info.filename.replace("\\", "/"), info.file_size, info.date_time, partial(archive.open, info))
 
 
 def _named(files: list[Submission]) -> list[Submission]:
@@ -122,14 +118,8 @@ def _named(files: list[Submission]) -> list[Submission]:
             each = replace(each, site="moodle", name=found["name"], site_id=found["id"])
         elif is_canvas and (found := _canvas(each)):
             name, site_id = found["name"] or "", found["id"] or found["anonymous"]
-            each = replace(
-                each,
-                site="canvas",
-                order=int(found["order"] or 0),
-                is_late="LATE_" in found["head"],
-                name=name,
-                site_id=site_id,
-            )
+            order, is_late = int(found["order"] or 0), "LATE_" in found["head"]
+            each = replace(each, site="canvas", name=name, site_id=site_id, order=order, is_late=is_late)
         named.append(each)
     return named
 

@@ -35,7 +35,6 @@ def differences(row: Row, outcome: Outcome, points: dict[str, float], by_hand: C
         (found.typed if is_typed and 0 <= then[each] <= points[each] else found.doubtful)[each] = row[each]
     if is_gap and not explain_gap:
         is_typed = not differing and not any(each in then for each in by_hand)
-        (found.typed if is_typed and 0 <= then[TOTAL] <= sum(points.values()) else found.doubtful)[SET_TOTAL] = row[
-            TOTAL
-        ]
+        kept = found.typed if is_typed and 0 <= then[TOTAL] <= sum(points.values()) else found.doubtful
+        kept[SET_TOTAL] = row[TOTAL]
     return found

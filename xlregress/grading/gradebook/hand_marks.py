@@ -29,7 +29,7 @@ from xlregress.support.errors import InputError
 from xlregress.support.phrases import listed, quote
 
 _UNSHOWN = "\0"  # starts a checksum that stands for a report, a chart or a file
-_OUT_OF = "\1"
+_OUT_OF = "\1"  # parts the work from the points that it was out of
 MOST_PROBLEMS = 10
 
 
@@ -86,16 +86,21 @@ class HandMarks:
             outcome.late_penalty = 0
         if outcome.marks:
             outcome.status = "review" if outcome.is_draft or self._is_all_held(outcome, was_read) else "marked"
+        elif outcome.status == "missing" and self._is_excused(outcome.student):
+            outcome.status = "excused"
         if len(self._numbers.get(total, ())) == 1:
             outcome.set_total, outcome.status = self._numbers[total][0], "marked"
-        elif any(self._numbers.get(place, ())[1:] for place in (total, waiver)):
+        elif self._is_disputed(total) or self._is_disputed(waiver):
             outcome.status = "review"
         names = [*(each.id for each in questions), SET_TOTAL, WAIVE_LATE]
         reasons = [f"{name}: {each}" for name, at in zip(names, [*places, total, waiver]) for each in self._doubts(at)]
         for name, at in zip([*(each.id for each in questions), "Comment"], [*places, total]):
-            if (clash := self.typed.clashes.get(at._replace(heading="Comment"))) and not self._numbers.get(at, ())[1:]:
+            if (clash := self.typed.clashes.get(at._replace(heading="Comment"))) and not self._is_disputed(at):
                 reasons.append(f"{name}: The markers' comments differ, and both were kept. {clash}")
         return reasons + unsure
+
+    def _is_disputed(self, place: Place) -> bool:
+        return len(self._numbers.get(place, ())) > 1
 
     def _comment(self, beside: Place) -> str:
         entry = self.typed.entries.get(beside._replace(heading="Comment"))
@@ -103,7 +108,7 @@ class HandMarks:
 
     def _mark(self, place: Place, mark: Mark) -> Mark:
         numbers, mark = self._numbers.get(place, []), replace(mark, typed_comment=self._comment(place))
-        if numbers[1:]:
+        if self._is_disputed(place):
             return replace(mark, points=None, mistake="", comment=LEFT_TO_MARK, needs_review=True)
         if numbers:
             comment = "Marked by your instructor."
@@ -118,7 +123,7 @@ class HandMarks:
         return all(mark.is_held for mark in answers or outcome.marks)
 
     def _doubts(self, place: Place) -> Iterator[str]:
-        if self._numbers.get(place, ())[1:]:
+        if self._is_disputed(place):
             both = self.typed.clashes.get(place, f"The cell has {quote(self.typed.entries[place].text)}.")
             yield f'The markers\' entries conflict. {both} Type the one that counts on the sheet "{place.sheet}".'
         if place not in self.typed.marked_work or place not in self.work:
@@ -149,21 +154,20 @@ class HandMarks:
             row, by_hand = book.unrecorded_marks[key], [each for each, at in places.items() if at in self._numbers]
             typed, doubtful = differences(row, outcome, self._points, by_hand)
             for name, entry in typed.items():
-                self.typed.entries[places[name]] = entry._replace(formula="")
-                self.typed.labels.setdefault(
-                    places[name][:2], {"ID": row["ID"], "Question": entry._replace(value=name)}
-                )
-                self._read(places[name], entry)
+                place, labels = places[name], {"ID": row["ID"], "Question": entry._replace(value=name)}
+                self.typed.entries[place] = entry._replace(formula="")
+                self.typed.labels.setdefault((place.sheet, place.row), labels)
+                self._read(place, entry)
             if doubtful:
                 had = (f"{TOTAL if name == SET_TOTAL else name} {each.text}" for name, each in doubtful.items())
                 text = f"{book.path.name} had {listed(had)}."
                 self.typed.add_note(MARKS, key, row["ID"], text)
                 yield f"{text} If that was your correction, type it again."
 
-    def is_excused(self, student: Student) -> bool:
+    def _is_excused(self, student: Student) -> bool:
         """Whether someone has typed that over the student's status, or under Notes."""
         note = self.typed.entries.get(Place(MARKS, row_key(student.id), NOTES))
-        return bool(note and re.search(r"(?im)^(?:status: )?excused\b", note.text))
+        return bool(note and re.search(r"(?im)^(?:status: )?(?:excused\b|ex$)", note.text))
 
 
 def _parts(work: str) -> tuple[str, str]:

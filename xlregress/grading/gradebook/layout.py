@@ -67,7 +67,7 @@ def row_key(*cells: object) -> str:
 
 
 @dataclass
-class Record:
+class RunRecord:
     """It lets the next run tell what a person has typed from what this run wrote. Places are keys as text."""
 
     title: str = ""
@@ -83,7 +83,7 @@ class Record:
         return Form([[Cell(FORMAT)], *([Cell(f"_{text[at : at + _CHUNK]}")] for at in range(0, len(text), _CHUNK))])
 
     @classmethod
-    def read(cls, book: Book) -> "Record | None":
+    def read(cls, book: Book) -> "RunRecord | None":
         if RECORD not in book.sheet_names:
             return None
         line = book.sheet(RECORD).line(0)

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from xlregress.grading.gradebook.layout import Place, Record
+from xlregress.grading.gradebook.layout import Place, RunRecord
 from xlregress.grading.gradebook.reading import Entry, Row, Typed, TypedBook, combined
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import quote
@@ -18,7 +18,7 @@ class Merged(Typed):
         paths = {path.resolve(): path for path in ([output, *copies] if output.exists() else copies)}
         self.books = [TypedBook(path) for path in paths.values()]
         self.base = next(iter(self.books), None)  # the new gradebook is this workbook, with our sheets rewritten
-        self.earlier = self.base.record if self.base and self.base.record else Record()
+        self.earlier = self.base.record if self.base and self.base.record else RunRecord()
         self.taken, self.seen = dict(self.earlier.taken), set(self.earlier.seen)
         self.clashes: dict[Place, str] = {}
         self.added_sheets: list[tuple[TypedBook, str]] = []

@@ -24,7 +24,7 @@ from xlregress.grading.gradebook.layout import (
     TOTAL,
     WAIVE_LATE,
     Place,
-    Record,
+    RunRecord,
     row_key,
 )
 from xlregress.sheet.address import Area, column_letters
@@ -76,7 +76,7 @@ class TypedBook(Typed):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path, self.book = path, Book(path)
-        self.record = Record.read(self.book)
+        self.record = RunRecord.read(self.book)
         self._present: set[tuple[str, str]] = set()  # the rows, by sheet and key
         self.highlights: dict[Place, int] = {}  # the headings' are in the row HEADER_ROW
         self.unrecorded_marks: dict[str, Row] = {}  # the sheet Marks, where no record tells what was typed over
@@ -199,7 +199,9 @@ class TypedBook(Typed):
         for question in [each for each in changed if re.fullmatch(r"Q\d+", each)]:
             entry, place = changed.pop(question), Place(TO_MARK, row_key(row["ID"].value, question), "Mark")
             self._add(place, entry)
-            self.labels.setdefault(place[:2], {"ID": row["ID"], "Question": entry._replace(value=question, formula="")})
+            self.labels.setdefault(
+                (TO_MARK, place.row), {"ID": row["ID"], "Question": entry._replace(value=question, formula="")}
+            )
             self._note_work(place, {})
             gain += entry.value - float(written.get(question, 0)) if isinstance(entry.value, float) else 0
         if total := changed.pop(TOTAL, None):
@@ -207,12 +209,9 @@ class TypedBook(Typed):
             is_sum = isinstance(total.value, float) and abs(total.value - float(written.get(TOTAL, 0)) - gain) < 1e-9
             if not (is_sum and gain) and not total.formula.upper().startswith("SUM("):
                 self._add(Place(MARKS, key, SET_TOTAL), total)
-        late = changed["Late"].text if "Late" in changed else "" if "Late" not in row else "late"
-        if (
-            written.get("Late") == "late"
-            and "Late" in self.headings.get(MARKS, ())
-            and name_key(late) in ("", "no", "waived")
-        ):
+        is_cleared = "Late" not in row and "Late" in self.headings.get(MARKS, ())
+        is_waived = "Late" in changed and name_key(changed["Late"].text) in ("", "no", "waived")
+        if written.get("Late") == "late" and (is_cleared or is_waived):
             self._add(Place(MARKS, key, WAIVE_LATE), changed.pop("Late", row["ID"])._replace(value="yes"))
 
     def _add(self, place: Place, entry: Entry) -> None:

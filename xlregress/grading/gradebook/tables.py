@@ -20,10 +20,10 @@ from xlregress.grading.gradebook.layout import (
 )
 from xlregress.grading.marking.outcome import Outcome, Review
 
-Values = dict[str, float | str | None]  # a row, by heading
+OurRow = dict[str, float | str | None]  # a row, by heading
 
 
-def tables(outcomes: Sequence[Outcome], reviews: Sequence[Review], by_hand: HandMarks) -> dict[str, list[Values]]:
+def tables(outcomes: Sequence[Outcome], reviews: Sequence[Review], by_hand: HandMarks) -> dict[str, list[OurRow]]:
     mistakes = Counter(mistake for each in outcomes for mistake in each.mistakes).most_common()
     return {
         MARKS: [_marks(each, by_hand) for each in outcomes],
@@ -34,11 +34,11 @@ def tables(outcomes: Sequence[Outcome], reviews: Sequence[Review], by_hand: Hand
     }
 
 
-def _who(outcome: Outcome) -> Values:
+def _who(outcome: Outcome) -> OurRow:
     return {"ID": outcome.student.id, "Name": outcome.student.name, "File": outcome.file}
 
 
-def _marks(outcome: Outcome, by_hand: HandMarks) -> Values:
+def _marks(outcome: Outcome, by_hand: HandMarks) -> OurRow:
     needs_total = outcome.status == "review" and (outcome.is_draft or not outcome.waiting)
     return {
         **_who(outcome),
@@ -52,12 +52,12 @@ def _marks(outcome: Outcome, by_hand: HandMarks) -> Values:
     }
 
 
-def _review(review: Review) -> Values:
-    who: Values = {"ID": review.student.id, "Name": review.student.name} if review.student else {}
+def _review(review: Review) -> OurRow:
+    who: OurRow = {"ID": review.student.id, "Name": review.student.name} if review.student else {}
     return who | {"File": review.file, "Reason": review.reason}
 
 
-def _by_question(assignment: Assignment, outcomes: Sequence[Outcome]) -> Iterator[Values]:
+def _by_question(assignment: Assignment, outcomes: Sequence[Outcome]) -> Iterator[OurRow]:
     for index, question in enumerate(assignment.questions):
         given = [points for each in outcomes if each.marks and (points := each.marks[index].points) is not None]
         mean = round(sum(given) / len(given), 2) if given else None
@@ -65,7 +65,7 @@ def _by_question(assignment: Assignment, outcomes: Sequence[Outcome]) -> Iterato
         yield dict(zip(HEADINGS[BY_QUESTION], values))
 
 
-def _to_mark(outcomes: Sequence[Outcome], by_hand: HandMarks) -> Iterator[Values]:
+def _to_mark(outcomes: Sequence[Outcome], by_hand: HandMarks) -> Iterator[OurRow]:
     """Question by question, which is how they are best marked."""
     typed_in = {place.row for place in by_hand.typed.entries if place.sheet == TO_MARK}
     for index, question in enumerate(by_hand.assignment.questions):

@@ -19,12 +19,12 @@ from xlregress.grading.gradebook.layout import (
     TOTAL,
     WAIVE_LATE,
     Place,
-    Record,
+    RunRecord,
     row_key,
 )
 from xlregress.grading.gradebook.merging import Merged
 from xlregress.grading.gradebook.reading import Entry, Row, TypedBook
-from xlregress.grading.gradebook.tables import Values
+from xlregress.grading.gradebook.tables import OurRow
 from xlregress.sheet.address import Area
 from xlregress.sheet.layout import HEADER, Style
 from xlregress.xlsx.forms import Cell, Form, Rule, hide_sheet, put_form
@@ -43,13 +43,13 @@ def rules_checksum(assignment: Assignment, late_penalty: float) -> int:
 
 
 def gradebook_bytes(
-    tables: Mapping[str, Sequence[Values]], by_hand: HandMarks, links: Mapping[str, str], rules: int
+    tables: Mapping[str, Sequence[OurRow]], by_hand: HandMarks, links: Mapping[str, str], rules: int
 ) -> bytes:
     """`links` are by the names of the submissions."""
     typed = by_hand.typed
     is_rewritten = bool(typed.base and typed.base.book.workbook)
     workbook = Workbook(Package(typed.base.book.data)) if typed.base and is_rewritten else Workbook.blank()
-    record = Record(by_hand.assignment.title, rules, taken=typed.taken, seen=sorted(typed.seen))
+    record = RunRecord(by_hand.assignment.title, rules, taken=typed.taken, seen=sorted(typed.seen))
     record.work = {str(place): work for place, work in by_hand.work.items()}
     record.marked_work = {str(place): typed.marked_work[place] for place in by_hand.changed}
     for sheet, table in tables.items():
@@ -72,7 +72,7 @@ def gradebook_bytes(
 _Line = dict[str, float | str | Entry | None]
 
 
-def _with_entries(sheet: str, table: Sequence[Values], typed: Merged) -> list[tuple[str, _Line]]:
+def _with_entries(sheet: str, table: Sequence[OurRow], typed: Merged) -> list[tuple[str, _Line]]:
     """A row that we no longer have stays if something was typed in it."""
     entries: dict[str, Row] = {}
     for place, entry in typed.entries.items():

@@ -18,7 +18,7 @@ MOST_ROWS, COLUMNS_BESIDE = 5000, 4
 Answer = float | str | bool | CellError | None
 
 
-class Box(NamedTuple):
+class AnswerBox(NamedTuple):
     answer: Answer
     doubt: str = ""  # why this may not be the student's answer
 
@@ -31,24 +31,26 @@ def stated_id(book: Book) -> str | None:
     return None
 
 
-def read_answers(book: Book, questions: Sequence[Question], reports: Sequence[Area] = ()) -> dict[str, Box]:
+def read_answers(book: Book, questions: Sequence[Question], reports: Sequence[Area] = ()) -> dict[str, AnswerBox]:
     """By question, for those whose place was found. Rows and columns may have been inserted."""
     texts = {each.id: name_key(each.text) for each in questions if each.has_answer_cell}
-    boxes: dict[str, Box] = {}
+    boxes: dict[str, AnswerBox] = {}
     for name, table in _tables(book, texts, reports) if texts else ():
         for question, box in table.items():
             first = boxes.setdefault(question, box)
             if box.answer is None or name_key(box.answer) == name_key(first.answer):
                 continue
             if first.answer is None:
-                boxes[question] = Box(box.answer, f'The answer box is empty, but not its copy on the sheet "{name}".')
+                boxes[question] = AnswerBox(
+                    box.answer, f'The answer box is empty, but not its copy on the sheet "{name}".'
+                )
             else:
                 both = f"{shown(first.answer)}\n{name}: {shown(box.answer)}"
-                boxes[question] = Box(both, f'A copy on the sheet "{name}" has another answer.')
+                boxes[question] = AnswerBox(both, f'A copy on the sheet "{name}" has another answer.')
     return boxes
 
 
-def _tables(book: Book, texts: dict[str, str], reports: Sequence[Area]) -> Iterator[tuple[str, dict[str, Box]]]:
+def _tables(book: Book, texts: dict[str, str], reports: Sequence[Area]) -> Iterator[tuple[str, dict[str, AnswerBox]]]:
     for name in sorted(book.sheet_names, key=lambda name: name != ANSWERS):
         sheet = book.sheet(name)
         labels, answers = find_text(sheet, [QUESTION_LABEL, ANSWER_LABEL])
@@ -63,7 +65,9 @@ def _tables(book: Book, texts: dict[str, str], reports: Sequence[Area]) -> Itera
                 yield name, _boxes(sheet, column, min(beside), rows, texts)
 
 
-def _boxes(sheet: Block, label_column: int, answer_column: int, rows: range, texts: dict[str, str]) -> dict[str, Box]:
+def _boxes(
+    sheet: Block, label_column: int, answer_column: int, rows: range, texts: dict[str, str]
+) -> dict[str, AnswerBox]:
     """An answer may stand on any of its question's rows, and a written one may take several."""
     lines = sheet.lines()
     around = lines[label_column:answer_column] + lines[answer_column + 1 : answer_column + 1 + COLUMNS_BESIDE]
@@ -76,11 +80,11 @@ def _boxes(sheet: Block, label_column: int, answer_column: int, rows: range, tex
     boxes = {}
     for question in texts.keys() & rows_of.keys():
         if inside := _filled([lines[answer_column]], rows_of[question]):
-            boxes[question] = Box(_joined(inside))
+            boxes[question] = AnswerBox(_joined(inside))
         elif stray := [v for v in _filled(around, rows_of[question]) if not _is_ours(v, question, texts[question])]:
-            boxes[question] = Box(_joined(stray), "The answer box is empty, but something stands beside it.")
+            boxes[question] = AnswerBox(_joined(stray), "The answer box is empty, but something stands beside it.")
         else:
-            boxes[question] = Box(None)
+            boxes[question] = AnswerBox(None)
     return boxes
 
 

@@ -1,6 +1,7 @@
 """`grade`: marking a class, and all that is written about it."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -41,11 +42,9 @@ class Graded:
     notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        marked, review, missing = (
-            sum(each.status == s for each in self.outcomes) for s in ("marked", "review", "missing")
-        )
-        items = counted(len(self.reviews), "item")
-        text = f"{marked} marked, {review} held for review, {missing} missing; {items} to review."
+        counts, items = Counter(each.status for each in self.outcomes), counted(len(self.reviews), "item")
+        absent = f"{counts['missing']} missing" + (f", {counts['excused']} excused" if counts["excused"] else "")
+        text = f"{counts['marked']} marked, {counts['review']} held for review, {absent}; {items} to review."
         in_part = sum(each.status == "marked" and not each.can_be_uploaded for each in self.outcomes)
         return f"{text} A question is held for {in_part} of those marked." if in_part else text
 
@@ -71,16 +70,10 @@ def grade(
 
     What was typed into the gradebook in the output folder is kept. `marks` are other markers' copies of it.
     """
-    opened, folder, source = (
-        open_keys(Path(keys), points, Path(spec) if spec else None),
-        Path(output),
-        Path(submissions),
-    )
-    check_folder(folder, force)
-    if source.resolve() in (folder.resolve(), *folder.resolve().parents):
-        raise InputError(f"{folder} lies among the submissions. Choose a folder outside them.")
-    if folder.exists():
-        check_target(folder / GRADEBOOK, force)
+    if column and not gradebook:
+        raise InputError("--column names a column of the site's export. Give that with --gradebook.")
+    opened, folder, source = open_keys(keys, points, spec), Path(output), Path(submissions)
+    _check_output(folder, source, force)
     run = _Run(opened, read_roster(Path(roster)) if roster else [], late_penalty, OutputFolder(folder))
     if gradebook:
         run.join(_open_export(Path(gradebook), opened.assignment.title, column))
@@ -95,13 +88,11 @@ def grade(
         run.links = {each.path: _link(source / each.path if source.is_dir() else source, folder) for each in files}
         outcomes = run.mark_class(owned, by_hand, source.suffix.lower() == ".zip", progress)
     if missing_zero:
-        run.give_zeros([each for each in outcomes if not by_hand.is_excused(each.student)])
+        run.give_zeros(outcomes)
     graded = Graded([outcomes[each] for each in owned] if uploader else outcomes, run.reviews, run.notes)
     run.write(outcomes, graded, by_hand)
     if uploader:
-        problem = " ".join(each.reason for each in run.reviews) or "It has no file."
-        outcome = next(iter(graded.outcomes), Outcome(uploader.student, "review", problem=problem))
-        run.output.replace("results.json", gradescope_files.results(outcome, opened.assignment, graded.reviews))
+        run.write_results(graded, uploader.student)
     run.output.close()
     graded.notes += run.output.notes
     return graded
@@ -112,7 +103,17 @@ def autograder(
 ) -> None:
     """Write the zip that Gradescope takes as an autograder."""
     check_target(Path(output), force)
-    gradescope_files.write_autograder(open_keys(Path(keys), points, Path(spec) if spec else None), Path(output))
+    gradescope_files.write_autograder(open_keys(keys, points, spec), Path(output))
+
+
+def _check_output(folder: Path, submissions: Path, force: bool) -> None:
+    if (folder / GRADEBOOK).exists() and not force:
+        raise InputError(f"{folder} holds marks already. Add --force to mark again; what you typed there is kept.")
+    check_folder(folder, force)
+    if submissions.resolve() in (folder.resolve(), *folder.resolve().parents):
+        raise InputError(f"{folder} lies among the submissions. Choose a folder outside them.")
+    if folder.exists():
+        check_target(folder / GRADEBOOK, force)
 
 
 def _open_export(path: Path, title: str, column: str | None) -> Export:
@@ -133,6 +134,15 @@ def _link(path: Path, folder: Path) -> str:
     """Relative, so that the folders can be moved together, unless they are on different drives."""
     path, folder = path.resolve(), folder.resolve()
     return quote(Path(os.path.relpath(path, folder)).as_posix()) if path.anchor == folder.anchor else path.as_uri()
+
+
+def _unsettled(outcome: Outcome, reasons: Sequence[str]) -> list[str]:
+    """A total that the instructor has set answers all that kept the program from giving one."""
+    if outcome.set_total is not None:
+        return [each for each in reasons if each != outcome.problem]
+    in_doubt = [mark for mark in outcome.marks if mark.needs_review and mark.comment != LEFT_TO_MARK]
+    doubts = [f"{mark.question}: {mark.comment}" for mark in in_doubt]
+    return [*doubts, *reasons, _DRAFT] if outcome.is_draft else [*doubts, *reasons]
 
 
 class _Run:
@@ -204,10 +214,7 @@ class _Run:
                 if progress:
                     progress(done := done + 1, len(owned))
             typed_reasons = by_hand.apply(outcome)
-            if outcome.set_total is None:
-                in_doubt = [mark for mark in outcome.marks if mark.needs_review and mark.comment != LEFT_TO_MARK]
-                doubts = [f"{mark.question}: {mark.comment}" for mark in in_doubt]
-                reasons = [*doubts, *reasons, *([_DRAFT] if outcome.is_draft else [])]
+            reasons = _unsettled(outcome, reasons)
             self.reviews += [Review(student, outcome.file, reason) for reason in (*typed_reasons, *reasons)]
             outcomes.append(outcome)
         self.reviews += alike(outcomes, self.keys.assignment)
@@ -232,6 +239,12 @@ class _Run:
         for each in missing:
             each.set_total = 0
 
+    def write_results(self, graded: Graded, uploader: Student) -> None:
+        """For Gradescope, which needs them even if nothing could be marked."""
+        problem = " ".join(each.reason for each in self.reviews) or "It has no file."
+        outcome = next(iter(graded.outcomes), Outcome(uploader, "review", problem=problem))
+        self.output.replace("results.json", gradescope_files.results(outcome, self.keys.assignment, graded.reviews))
+
     def write(self, outcomes: Sequence[Outcome], graded: Graded, by_hand: HandMarks) -> None:
         assignment, taken = self.keys.assignment, set[str]()
         rules = rules_checksum(assignment, self.late_penalty)
@@ -249,7 +262,9 @@ class _Run:
                 name = safe_file_name(self.feedback_names.get(index, each.student.id), taken)
                 self.output.write(f"{FEEDBACK}/{name}.txt", feedback(each, assignment).encode())
         if any(each.waiting for each in outcomes):
-            self.notes.append('The totals lack answers that need your marks: type them on "To mark", and run again.')
+            self.notes.append(
+                'The totals lack answers that need your marks: type them on "To mark", and run again with --force.'
+            )
         if upload and (left_out := [each.student for each in outcomes if each.file and not each.can_be_uploaded]):
             self.notes.append(f"{UPLOAD} has no mark for {listed(left_out)} until you settle what is held.")
         self.notes += notes

@@ -13,11 +13,12 @@ from xlregress.grading.assignment.keys import Assignment, Key
 from xlregress.grading.assignment.questions import Question
 from xlregress.grading.assignment.student_workbook import ANSWERS, DATA, INSTRUCTIONS
 from xlregress.grading.audit.find_reports import FoundReport, find_reports
+from xlregress.grading.fits import label
 from xlregress.grading.marking.answer_sheet import read_answers
 from xlregress.grading.marking.answers import is_among_words
 from xlregress.grading.marking.match_reports import RIGHT, Reading, read_reports
 from xlregress.grading.marking.outcome import LEFT_TO_MARK, Mark, held
-from xlregress.grading.marking.plots import Series, has_chart, has_residuals, plotted_series
+from xlregress.grading.marking.plots import PlottedNumbers, has_chart, has_residuals, plotted_series
 from xlregress.grading.marking.responses import Response
 from xlregress.grading.marking.shown_numbers import numbers_by_sheet, shown_attempt
 from xlregress.grading.marking.slips import Attempt, Attempts
@@ -26,6 +27,7 @@ from xlregress.support.phrases import listed
 from xlregress.xlsx.annotations import has_floating_text
 
 MOST_REPORTS = 40
+ROUNDS_TO_ZERO = 0.005  # at two decimals
 _X_SLIPS = ("missing X", "extra X")
 # What is often given in place of a statistic.
 _CONFUSIONS = {
@@ -33,6 +35,10 @@ _CONFUSIONS = {
     "multiple_r": {"r_square": "R Square for R"},
     "adjusted_r_square": {"r_square": "R Square for Adjusted R Square"},
 }
+
+
+def _no_report(question: Question) -> Mark:
+    return Mark(question.id, 0, "no report", "No regression report was found for it.", needs_review=True)
 
 
 class Marker:
@@ -100,7 +106,7 @@ class Marker:
     def _reading(self, task: int) -> Reading | None:
         """A right report if there is one, and otherwise the one that the answers follow."""
         readings, own = self._readings[task], self._wrong_fits[task]
-        if not readings or readings[0].rank[0] == RIGHT:
+        if not readings or readings[0].kind == RIGHT:
             return next(iter(readings), None)
         return next((each for each in readings if own and each.attempt is own), readings[0])
 
@@ -126,7 +132,7 @@ class Marker:
         if not (attempt := self._shown_fit(question.fit)):
             if self._holds_work:
                 return held(question.id, "No report has the right coefficients, but the workbook holds other work.")
-            return Mark(question.id, 0, "no report", "No regression report was found for it.", needs_review=True)
+            return _no_report(question)
         if attempt.mistake:
             part = question.points * self.assignment.marking.slip_credit
             return Mark(question.id, part, attempt.mistake, f"The report has a mistake. {attempt.explanation}")
@@ -138,7 +144,7 @@ class Marker:
         if not (reading := self._reading(question.fit)):
             if self._shown_fit(question.fit) is self.attempts[question.fit].right:
                 return held(question.id, "A sheet has the right coefficients and errors, but not the ToolPak's report.")
-            return Mark(question.id, 0, "no report", "No regression report was found for it.", needs_review=True)
+            return _no_report(question)
         numbers = [f"{each.value:.6g}" for each in reading.report.entries if isinstance(each.value, float)]
         return replace(self._judged_report(question, reading), digest=zlib.crc32(" ".join(numbers).encode()))
 
@@ -155,10 +161,10 @@ class Marker:
             return held(question.id, f"{where} has only some of a report's tables.")
         if attempt.mistake:
             return Mark(question.id, part, attempt.mistake, f"{where} has a mistake. {attempt.explanation}")
-        if reading.tally and reading.tally.has_other_errors:
+        if reading.comparison and reading.comparison.has_other_errors:
             return held(question.id, f"{where} is right but for its standard errors, which may be robust ones.")
-        if reading.tally and reading.tally.misses:
-            cells = listed(miss.cell.cells() for miss in reading.tally.misses)
+        if reading.comparison and reading.comparison.misses:
+            cells = listed(miss.cell.cells() for miss in reading.comparison.misses)
             comment = f"{where} is of the right data, but differs in {cells}."
             return Mark(question.id, part, "edited report", comment, needs_review=True)
         needs_residuals = attempt.fit.options.has_residual_table and "residual" not in reading.report.rows
@@ -167,7 +173,7 @@ class Marker:
         return Mark(question.id, question.points)
 
     @cached_property
-    def _series(self) -> list[Series]:
+    def _series(self) -> list[PlottedNumbers]:
         return plotted_series(self.book)
 
     def _chart(self, question: Question) -> Mark:
@@ -254,9 +260,9 @@ class Marker:
         if is_right and (question.tolerance or response.spells(self.key.answers[question.id])):
             return Mark(question.id, question.points)
         follows = response.follows(own) if own else False
-        confusion = None if follows else self._confusion(response, [attempts.right, own])
-        if confusion:
-            return Mark(question.id, 0, confusion, f"This gives {confusion}.")
+        is_explained = follows or (not is_right and self._has_too_few_digits(response))
+        if not is_explained and (confusion := self._confusion(response, [attempts.right, own])):
+            return confusion
         if is_right:
             return Mark(question.id, question.points)
         if own and follows:
@@ -278,15 +284,16 @@ class Marker:
     def _other_own_fit(self, response: Response) -> Attempt | None:
         """With no right report, the answers may come from several, as when each X was fitted alone."""
         readings = self._readings[response.question.fit]
-        if not readings or readings[0].rank[0] == RIGHT:
+        if not readings or readings[0].kind == RIGHT:
             return None
         return next((each.attempt for each in readings if each.attempt and response.follows(each.attempt)), None)
 
-    def _confusion(self, response: Response, fits: Sequence[Attempt | None]) -> str | None:
+    def _confusion(self, response: Response, fits: Sequence[Attempt | None]) -> Mark | None:
         for key, mistake in _CONFUSIONS.get(response.question.ask, {}).items():
             other = replace(response.question, ask=key)
             if any(response.spells(other.answers(each.fit, each.names)) for each in fits if each):
-                return mistake
+                comment = f"You gave {label(key)}, and the question asks for {label(response.question.ask)}."
+                return Mark(other.id, 0, mistake, comment)
         return None
 
     def _followed_through(self, question: Question, own: Attempt, task: int) -> Mark:
@@ -297,13 +304,18 @@ class Marker:
         marking, reading = self.assignment.marking, self._reading(task)
         is_asked = any(each.ask == "report" and each.fit == task for each in self.assignment.questions)
         share = marking.follow_through if is_asked else marking.slip_credit
-        costs_nothing = is_asked and reading is not None and reading.rank[0] == RIGHT
+        costs_nothing = is_asked and reading is not None and reading.kind == RIGHT
         return Mark(question.id, question.points * share, own.mistake, comment, needs_review=costs_nothing)
+
+    def _has_too_few_digits(self, response: Response) -> bool:
+        accepted = self.key.answers[response.question.id]
+        is_rounded_away = response.question.is_p_value and response.values == [0] and accepted[0] < ROUNDS_TO_ZERO
+        return is_rounded_away or response.spells(accepted, min(response.digits, 2))
 
     def _wrong_number(self, response: Response) -> Mark:
         question, digits = response.question, self.assignment.marking.digits
         attempts = self.attempts[question.fit]
-        if response.spells(self.key.answers[question.id], min(digits, 2)):
+        if self._has_too_few_digits(response):
             return Mark(question.id, 0, "too few digits", f"Give it {question.precision(digits)}.")
         for slip in (*attempts.other_levels, *attempts.slips):
             if response.spells(question.answers(slip.fit, slip.names)):

@@ -8,7 +8,7 @@ import numpy as np
 from xlregress.data.cells.name_keys import name_key
 from xlregress.data.sources.book import Book
 from xlregress.grading.assignment.keys import Task
-from xlregress.grading.audit.compare_cells import CellComparison, tally
+from xlregress.grading.audit.compare_cells import CellComparison, compare_cells
 from xlregress.grading.audit.find_inputs import Recovered, recover
 from xlregress.grading.audit.find_reports import FoundReport
 from xlregress.grading.fits import least_squares, y_of
@@ -22,10 +22,16 @@ RIGHT, OTHER_LEVEL, SLIP, OWN_FIT, DOUBTFUL, UNEXPLAINED = range(6)
 
 
 class Reading(NamedTuple):
-    rank: tuple[int, int]  # one of the above, and then how much is amiss; lower is better
+    kind: int  # one of the above
+    amiss: int  # how much, among those of its kind
     report: FoundReport
     attempt: Attempt | None  # None if it does not follow from the student's data
-    tally: CellComparison | None = None
+    comparison: CellComparison | None = None
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Lower is better."""
+        return self.kind, self.amiss
 
 
 def read_reports(book: Book, reports: Sequence[FoundReport], tasks: Sequence[Attempts]) -> list[list[Reading]]:
@@ -59,11 +65,11 @@ def read_reports(book: Book, reports: Sequence[FoundReport], tasks: Sequence[Att
 def _as_right(report: FoundReport, attempts: Attempts) -> Reading | None:
     if not (found := _matching(report, attempts.right)) or found.misses:
         return None
-    lacks = 2 * (not report.is_complete) + ("residual" not in report.rows)
+    lacks = (0 if report.is_complete else 2) + (0 if "residual" in report.rows else 1)
     # The first pair of limits is always at 95%, and the last at the chosen level.
     if report.levels and report.levels[-1] != attempts.right.fit.options.confidence:
-        return Reading((OTHER_LEVEL, lacks), report, attempts.at_level(report.levels[-1]), found)
-    return Reading((RIGHT, lacks), report, attempts.right, found)
+        return Reading(OTHER_LEVEL, lacks, report, attempts.at_level(report.levels[-1]), found)
+    return Reading(RIGHT, lacks, report, attempts.right, found)
 
 
 def _as_slip(report: FoundReport, attempts: Attempts) -> Reading | None:
@@ -73,28 +79,28 @@ def _as_slip(report: FoundReport, attempts: Attempts) -> Reading | None:
         if found := _matching(report, attempt):
             # With several models, a slip in one is nearer than another model with other X.
             other_x = len(set(attempt.names) ^ set(attempts.task.x))
-            readings.append(Reading((SLIP, 10 * len(found.misses) + other_x), report, attempt, found))
+            readings.append(Reading(SLIP, 10 * len(found.misses) + other_x, report, attempt, found))
     return min(readings, key=lambda each: each.rank, default=None)
 
 
 def _as_other(report: FoundReport, found: Recovered | None, task: Task) -> Reading:
     """A true fit of other rows or columns of the student's data is still their own, so answers can follow from it."""
-    unexplained = Reading((UNEXPLAINED, 0), report, None)
-    if not found or not found.tally.is_this_fit:
+    unexplained = Reading(UNEXPLAINED, 0, report, None)
+    if not found or not found.comparison.is_this_fit:
         return unexplained
-    y, sources = y_of(found.tally.fit), [_source(each, task) for each in found.columns]
+    y, sources = y_of(found.comparison.fit), [_source(each, task) for each in found.columns]
     y_source = _source(y, task)
     if not y_source and not all(sources):
         return unexplained
     names = [name if name and [*sources, task.y].count(name) == 1 else f"column {n}" for n, name in enumerate(sources)]
     data = {task.y: y.tolist()} | {name: each.tolist() for name, each in zip(names, found.columns)}
     try:
-        fit = Task(data, task.y, names, {**task.options, "constant_zero": not found.tally.fit.constant}).fit()
+        fit = Task(data, task.y, names, {**task.options, "constant_zero": not found.comparison.fit.constant}).fit()
     except InputError:
         return unexplained
     other_x = len(set(names) ^ set(task.x))
     if doubt := _doubt(data, y_source, task):
-        return Reading((DOUBTFUL, other_x), report, Attempt(*doubt, fit, names, data, is_doubtful=True))
+        return Reading(DOUBTFUL, other_x, report, Attempt(*doubt, fit, names, data, is_doubtful=True))
     if all(data.get(name) == list(task.data[name]) for name in (task.y, *task.x)) and len(names) > len(task.x):
         mistake, explanation = "extra X", "The X range has more columns than the model."
     elif set(names) == set(task.x) and (lost := _lost_rows(data, task)):
@@ -106,7 +112,7 @@ def _as_other(report: FoundReport, found: Recovered | None, task: Task) -> Readi
             f"It has Y in {listed(found.y)} and X in {listed(found.x)}. It should have all the rows of {task.y} and "
             f"of {listed(task.x)}, as they were given."
         )
-    return Reading((OWN_FIT, other_x), report, Attempt(mistake, explanation, fit, names, data))
+    return Reading(OWN_FIT, other_x, report, Attempt(mistake, explanation, fit, names, data))
 
 
 def _lost_rows(data: Mapping[str, Sequence[float]], task: Task) -> list[int]:
@@ -157,5 +163,5 @@ def _matching(report: FoundReport, attempt: Attempt) -> CellComparison | None:
         given = (report.number("coefficient", term) or 0 for term in range(1, len(labels) + 1))
         places = [int(np.abs(slopes - value).argmin()) for value in given]
     is_order = len(set(places)) == count
-    found = tally(report, least_squares(attempt.fit), names, places if is_order else None, any_order=True)
+    found = compare_cells(report, least_squares(attempt.fit), names, places if is_order else None, any_order=True)
     return found if found.is_this_fit else None

@@ -35,7 +35,7 @@ def held(question: str, reason: str, mistake: str = "") -> Mark:
 @dataclass
 class Outcome:
     student: Student
-    status: Literal["marked", "review", "missing"] = "missing"
+    status: Literal["marked", "review", "missing", "excused"] = "missing"
     file: str = ""
     marks: list[Mark] = field(default_factory=list)
     late_penalty: float | None = None  # the share lost, if it was late
@@ -80,13 +80,15 @@ def feedback(outcome: Outcome, assignment: Assignment) -> str:
     lines += [*outcome.comment.splitlines(), ""]
     for question, mark in zip(assignment.questions, outcome.marks):
         points = "not marked yet" if mark.points is None else f"{mark.points:g} of {question.points:g}"
-        lines += [f"{question.id} ({points}): {question.text}", *(f"    {line}" for line in remarks(mark)), ""]
+        falls_short = bool(mark.mistake) or (mark.points is not None and mark.points < question.points)
+        said = remarks(mark, with_right_answer=falls_short)
+        lines += [f"{question.id} ({points}): {question.text}", *(f"    {line}" for line in said), ""]
     return "\n".join(map(printable, lines))
 
 
 def summary(outcome: Outcome, assignment: Assignment) -> str:
     if outcome.total is None:
-        if outcome.status == "missing":
+        if outcome.status in ("missing", "excused"):
             return "Nothing was handed in."
         return f"Your instructor will look at this submission. {outcome.problem}".strip()
     sentences = [f"Mark: {outcome.total:g} of {assignment.points:g}."]
@@ -103,12 +105,12 @@ def lateness(outcome: Outcome) -> str:
     return f"It was late, which costs {100 * outcome.late_penalty:g}%." if outcome.late_penalty else "It was late."
 
 
-def remarks(mark: Mark, with_right_answer: bool = True) -> Iterator[str]:
+def remarks(mark: Mark, with_right_answer: bool) -> Iterator[str]:
     if mark.given:
         yield f"Your answer: {mark.given}"
     yield mark.comment
     yield from mark.typed_comment.splitlines()
-    if mark.right and mark.mistake and with_right_answer:
+    if mark.right and with_right_answer:
         yield f"The right answer: {mark.right}"
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from xlregress.api.regression import Regression
 from xlregress.data.sources.book import Book
 from xlregress.grading.assignment.keys import Task
+from xlregress.grading.audit.find_inputs import number_runs
 from xlregress.sheet.address import Area
 from xlregress.support.arrays import Floats
 from xlregress.support.limits import LARGEST_NUMBER
@@ -17,16 +18,16 @@ from xlregress.xlsx.chart_reader import plots_on
 ROW_BY_ROW, AS_A_SET = 0.15, 0.06
 
 
-class Series(NamedTuple):
+class PlottedNumbers(NamedTuple):
     x: Floats | None  # None if the points are in the order of their rows
     y: Floats  # empty if its cells are not in this workbook
     has_trendline: bool
 
 
-def plotted_series(book: Book) -> list[Series]:
+def plotted_series(book: Book) -> list[PlottedNumbers]:
     assert book.workbook
     return [
-        Series(_numbers(book, x) if x else None, _numbers(book, y), plot.has_trendline)
+        PlottedNumbers(_numbers(book, x) if x else None, _numbers(book, y), plot.has_trendline)
         for sheet in book.workbook.sheet_parts
         for plot in plots_on(book.workbook, sheet)
         for x, y in plot.series
@@ -34,7 +35,11 @@ def plotted_series(book: Book) -> list[Series]:
 
 
 def has_chart(
-    series: Sequence[Series], kind: str, task: Task, fits: Sequence[Regression], other_fits: Sequence[Regression]
+    series: Sequence[PlottedNumbers],
+    kind: str,
+    task: Task,
+    fits: Sequence[Regression],
+    other_fits: Sequence[Regression],
 ) -> bool | None:
     """Of one of these fits. None if a chart might be it, but plots numbers that are not known."""
     if kind == "any" and any(len(each.y) for each in series):
@@ -55,7 +60,7 @@ def has_residuals(book: Book, fit: Regression) -> bool:
     return any(_are_residuals(run, fit) for run in _runs(book, fit.observations))
 
 
-def _kind(series: Series, task: Task, fit: Regression) -> str | None:
+def _kind(series: PlottedNumbers, task: Task, fit: Regression) -> str | None:
     x, y = series.x, series.y
     if x is not None and len(x) != len(y):
         x = None
@@ -128,7 +133,6 @@ def _runs(book: Book, length: int) -> Iterator[Floats]:
     """Of numbers in a column. A sum or two may stand right under them."""
     for name in book.sheet_names:
         for numbers in book.sheet(name).numbers:
-            edges = np.diff(np.abs(numbers) <= LARGEST_NUMBER, prepend=False, append=False).nonzero()[0]
-            for start, stop in edges.reshape(-1, 2).tolist():
+            for start, stop in number_runs(numbers):
                 if length <= stop - start <= length + 3:
                     yield numbers[start : start + length]

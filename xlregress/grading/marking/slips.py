@@ -11,6 +11,7 @@ from xlregress.grading.fits import TOOLPAK_SETTINGS
 from xlregress.support.errors import InputError
 
 USUAL_LEVELS = (90, 95, 99)
+Slip = tuple[str, str, Task, list[str]]  # as in Attempt, with the task that gives its fit
 
 
 class Attempt(NamedTuple):
@@ -50,8 +51,8 @@ class Attempts:
         return Attempt("wrong confidence level", explanation, task.fit(), task.x, task.data)
 
 
-def _slips(task: Task) -> Iterator[tuple[str, str, Task, list[str]]]:
-    y, x, count = task.y, task.x, len(task.data[task.y])
+def _slips(task: Task) -> Iterator[Slip]:
+    x = task.x
     if "estimator" in task.options:
         plain = replace(task, options={key: value for key, value in task.options.items() if key in TOOLPAK_SETTINGS})
         explanation = f"It was fitted by least squares, and should be by {task.options['estimator']}."
@@ -59,7 +60,12 @@ def _slips(task: Task) -> Iterator[tuple[str, str, Task, list[str]]]:
     if "model" in task.options:
         plain = replace(task, options={key: value for key, value in task.options.items() if key != "model"})
         yield "model not used", f"The columns were fitted as they are. The model is {task.options['model']}.", plain, x
-        return  # the formula names the columns, so they cannot be mixed up
+    else:  # a formula names the columns, so they cannot be mixed up
+        yield from _slips_in_the_dialog(task)
+
+
+def _slips_in_the_dialog(task: Task) -> Iterator[Slip]:
+    y, x, count = task.y, task.x, len(task.data[task.y])
     for name in x:
         swapped = replace(task, y=name, x=[y if each == name else each for each in x])
         yield "X and Y swapped", f"{name} was taken as Y and {y} as X. Y is the variable to explain: {y}.", swapped, x
@@ -80,7 +86,8 @@ def _slips(task: Task) -> Iterator[tuple[str, str, Task, list[str]]]:
         yield "missing X", f"The X range leaves out {left_out}.", replace(task, x=kept), kept
     in_roles = {name for names in task.options.values() if isinstance(names, list) for name in names}
     others = [name for name in task.data if name != y and name not in x and name not in in_roles]
-    for extra in [[name] for name in others] + [others] * (len(others) > 1):
+    extras = [[name] for name in others]
+    for extra in [*extras, others] if len(others) > 1 else extras:
         in_sheet_order = [name for name in task.data if name in (*x, *extra)]
         for more in dict.fromkeys(map(tuple, (in_sheet_order, [*extra, *x]))):
             explanation = f"The X range includes {', '.join(extra)}, which the model does not have."
