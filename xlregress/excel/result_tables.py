@@ -43,8 +43,8 @@ def per_row(fit: Regression, y: Argument, keys: Sequence[str]) -> Grid:
     So is all of a column that the estimator does not have.
     """
     line, (block, *_), known = fit.sample.y.line, blocks(y, "y"), fit.analysis.fit
-    whole = block.line(0, line.across)
-    start, length = whole.first, len(whole)
+    width, height = block.shape
+    start, length = block.line(0, line.across).first, width if line.across else height
     if block.area and (block.area.is_whole_columns or block.area.is_whole_rows):
         length = line.first + len(line)
     found = {
