@@ -10,6 +10,7 @@ from xlregress.analyses.order import needs_order
 from xlregress.api.data_arguments import Inputs
 from xlregress.api.regression import Regression, find_key, regress
 from xlregress.api.result import Result
+from xlregress.api.saving import new_workbook
 from xlregress.api.tools import TOOLS
 from xlregress.data.ranges.references import References
 from xlregress.data.sources.book import Book
@@ -18,7 +19,7 @@ from xlregress.estimators.ols.toolpak_errors import toolpak_values
 from xlregress.options import TOOLPAK_OUTPUTS, Options
 from xlregress.report.labels import label
 from xlregress.sheet.address import Area
-from xlregress.sheet.layout import Sheet, Table
+from xlregress.sheet.layout import Placement, Sheet, Table
 from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.fit import Coefficients, Limits, Of
 from xlregress.stats.least_squares import LeastSquares
@@ -73,6 +74,13 @@ def fit_table(
     # From a sheet like the student's, so that row numbers and dates mean what they do there.
     sheet = plain_workbook({"Data": Sheet([Table(0, 0, list(columns.values()), list(columns))])})
     return regress(y, x, data=sheet, **settings)
+
+
+def report_files(results: Sequence[Result]) -> list[bytes]:
+    """Each one's `to_bytes()`. Taking each step for all of them keeps its code in the processor's cache."""
+    reports = [each.placed_report(Placement()) for each in results]
+    workbooks = list(map(new_workbook, results, reports))
+    return [workbook.package.to_bytes() for workbook, _ in workbooks]
 
 
 def x_names(result: Regression) -> list[str]:

@@ -14,6 +14,7 @@ from xlregress.grading.course.gradescope import write_autograder
 from xlregress.grading.course.handouts import write_mail_merge, write_moodle_zip
 from xlregress.grading.course.moodle import Worksheet
 from xlregress.grading.course.roster import Register, Student, is_moodle, read_roster, roster_rows
+from xlregress.grading.fits import report_files
 from xlregress.sheet.layout import HEADER, Style
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import listed
@@ -82,12 +83,11 @@ def _write_workbooks(
     for batch in (students[start : start + size] for start in range(0, len(students), size)):
         keys, fits = zip(*(draw(spec, each) for each in batch))
         paths = [workbooks[each.id] for each in batch]
-        files = [
-            (path, student_workbook(template, spec, each, key.tasks[0])) for path, each, key in zip(paths, batch, keys)
-        ]
-        for path, own in zip(paths, fits):
-            files += [(folder / path.name, fit.to_bytes()) for folder, fit in zip(folders, own)]
-        for path, content in files:
+        own = [student_workbook(template, spec, each, key.tasks[0]) for each, key in zip(batch, keys)]
+        files = dict(zip(paths, own))
+        for folder, of_model in zip(folders, zip(*fits)):
+            files.update(zip((folder / path.name for path in paths), report_files(of_model)))
+        for path, content in files.items():
             write_bytes(path, content)
         yield from zip(batch, keys)
 
