@@ -97,8 +97,8 @@ def _write(workbook: Workbook, target: Path, expected: bytes | None = None) -> N
             raise InputError(f"{target.name} was changed while the report was being made. Run it again.")
 
 
-def new_workbook(result: "Result") -> tuple[Workbook, Report]:
-    report = result.placed_report(Placement())
+def new_workbook(result: "Result", report: Report | None = None) -> tuple[Workbook, Report]:
+    report = report or result.placed_report(Placement())
     workbook = Workbook.blank(report.date_1904)
     add_report(workbook, report, cell(report.name, 0, 0), {}, result.run(), new_sheet=True)
     return workbook, report

@@ -33,8 +33,7 @@ class WrittenTable(NamedTuple):
         area = table.area(corner)
         run_length = -(-area.height * area.width // MOST_SUMS)
         columns = []
-        for index, values in enumerate(table.columns):
-            found = np.concatenate([fingerprints(table.header[index : index + 1]), fingerprints(values)])
+        for found in _by_column(table, is_small=run_length == 1):
             found = found[found > 0]
             starts = np.arange(0, len(found), run_length)
             sums = _shortened(np.add.reduceat(found, starts, dtype=np.uint32))
@@ -91,6 +90,16 @@ class WrittenTable(NamedTuple):
                 following = int(hits[0]) + length
                 found[rows[hits[0] : following]] = True
         return found
+
+
+def _by_column(table: Table, is_small: bool) -> list[Fingerprints]:
+    """With the header. A small table takes one call, since numpy's overhead for each would be most of the time."""
+    pairs = [(table.header[at : at + 1], values) for at, values in enumerate(table.columns)]
+    if not is_small:
+        return [np.concatenate([fingerprints(header), fingerprints(values)]) for header, values in pairs]
+    lists = [(header, values.tolist() if isinstance(values, np.ndarray) else values) for header, values in pairs]
+    found = fingerprints([each for header, values in lists for each in (*header, *values)])
+    return np.split(found, np.cumsum([len(header) + len(values) for header, values in pairs])[:-1])
 
 
 def _shortened(sums: Fingerprints) -> Fingerprints:
