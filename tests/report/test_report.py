@@ -33,7 +33,7 @@ from tests.support import (
     series_references,
 )
 from xlregress.options import TOOLPAK_OUTPUTS
-from xlregress.report import page
+from xlregress.sheet import folding
 
 X, Y = [1, 2, 3, 4, 5], [2, 4, 5, 4, 5]
 
@@ -243,8 +243,8 @@ def test_only_32_x_are_plotted():
 
 
 def test_a_table_too_long_for_the_sheet_continues_in_further_columns(monkeypatch):
-    monkeypatch.setattr(page, "SHEET_ROWS", 100)
-    monkeypatch.setattr(page, "SHORTEST_PIECE", 10)
+    monkeypatch.setattr(folding, "SHEET_ROWS", 100)
+    monkeypatch.setattr(folding, "SHORTEST_PIECE", 10)
     x, y = np.random.default_rng(4).normal(size=(2, 200))
     sheet = written(xlregress.regress(y, x, residuals=True)).worksheets[0]
     numbers = [[cell.value for cell in column[24:]] for column in sheet.columns if column[23].value == "Observation"]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlregress.design.factor import Factor
 from xlregress.design.matrix import Design
 from xlregress.report.page import Page
 from xlregress.sheet.address import Area
@@ -14,15 +15,8 @@ from xlregress.support.arrays import Floats, Ints
 
 MOST_POINTS, SAMPLE_POINTS, EXTREME_POINTS = 20_000, 10_000, 250
 MOST_PLOTTED_X = 32
-BLUE, ORANGE, GREEN, GOLD, PURPLE, GREY, RED = (
-    "4472C4",
-    "ED7D31",
-    "70AD47",
-    "E0A800",
-    "7030A0",
-    "7F7F7F",
-    "C00000",
-)
+BLUE, ORANGE, GREEN, GOLD = "4472C4", "ED7D31", "70AD47", "E0A800"
+PURPLE, GREY, RED = "7030A0", "7F7F7F", "C00000"
 
 
 class DataColumn(NamedTuple):
@@ -40,6 +34,13 @@ def data_columns(design: Design) -> list[DataColumn]:
     if (weights := design.sample.optional("weights")) and design.weights is not None:
         data.append(DataColumn(weights.label, design.weights, weights.cells(design.used)))
     return data
+
+
+def numbers_and_categories(design: Design) -> tuple[list[int], list[Factor]]:
+    """The places of the X columns that get a chart each, and the categories, which get one for all their dummies."""
+    categories = [factor for factor in design.levels if (factor,) in design.model.terms]
+    terms = {(factor,) for factor in categories}
+    return [at for at, column in enumerate(design.columns) if column.term not in terms], categories
 
 
 class Plotter:

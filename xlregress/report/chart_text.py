@@ -26,7 +26,6 @@ def widest_line(text: str) -> float:
 
 def told_apart(names: Sequence[str], room: float, most_lines: int = 1) -> list[str]:
     """A long X[level] is named by its level. Names that would then be alike lose the words that they start with."""
-
     parts = {name: found.groups() for name in names if (found := _LEVEL.fullmatch(name))}
     long = {x for name, (x, _) in parts.items() if text_width(name) > room}
     levels = {name: level for name, (x, level) in parts.items() if x in long}
@@ -47,7 +46,7 @@ def title_within(title: str, x_name: str, y_name: str, room: float) -> str:
     """A Y that does not fit is left to its axis. Other names share what room is left, so that none of them is lost."""
     if text_width(title) > room and title.startswith(f"{y_name} by "):
         title = "Fit" + title.removeprefix(y_name)
-    inside = sorted((name for name in (x_name, y_name) if name in title), key=text_width)
+    inside = sorted((name for name in (x_name, y_name) if name.strip() and name in title), key=text_width)
     for done, name in enumerate(inside):
         others = text_width(title) - sum(map(text_width, inside[done:]))
         title = title.replace(name, shortened(name, max((room - others) / (len(inside) - done), 12)), 1)

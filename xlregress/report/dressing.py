@@ -4,17 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from xlregress.report.precision import MOST_ROWS_APART, numbers_in, within
-from xlregress.sheet.layout import LEAST_WIDTH, Column, Formats, Look, Style, Table
-from xlregress.sheet.lettering import text_width, wrapped
+from xlregress.sheet.layout import LEAST_WIDTH, Column, Formats, Look, Style, Table, texts_in
+from xlregress.sheet.lettering import BOLD, text_width, wrapped
 from xlregress.sheet.number_formats import NumberFormat
 from xlregress.sheet.printing import PAGE_DIGITS, PAGE_ROWS
 from xlregress.sheet.values import Value
 
 HEADER, LAST_ROW = Style(heading=11, top="thin", bottom="thin"), Style(bottom="thin")
-DAYS_1900_TO_1904 = 1462
 
 
 class Grid(NamedTuple):
@@ -42,14 +39,8 @@ BESIDE_TOOLPAK = PRINTED._replace(columns=10, header=21)  # a wrapped heading wo
 # On a sheet of the user's, a wrapped cell would change the height of their row.
 USERS = Grid(10_000, 9, 9, 8, is_fixed=True, wraps=False)
 SHORT_WORD = 4.5
-_NAMES = (
-    "Label",
-    "Term",
-    "Action",
-    "Second",
-    "Larger",
-    "Takes",
-)  # headings of text that is no yes or no, however short
+# Headings of text that is no yes or no, however short.
+_NAMES = ("Label", "Term", "Action", "Second", "Larger", "Takes")
 
 
 def dressed(
@@ -87,12 +78,7 @@ def down_pages(table: Table) -> Iterator[Table]:
     """In parts of like length that each fit on a page."""
     count = len(table.columns[0])
     step = -(-count // -(-count // PAGE_ROWS))
-    for rows in (slice(start, start + step) for start in range(0, count, step)):
-        looks = [
-            look._replace(formats=look.formats and list(map(look.format_at, range(count)[rows])))
-            for look in table.looks
-        ]
-        yield replace(table, columns=[values[rows] for values in table.columns], looks=looks)
+    return (table.part(slice(start, start + step)) for start in range(0, count, step))
 
 
 def _with_columns(table: Table, kept: Sequence[int]) -> Table:
@@ -133,7 +119,7 @@ def running_on(table: Table, grid: Grid, columns_free: int | None = None) -> Tab
             values += [source[row], *[None] * (len(lines) - 1)]
         columns[-1] += lines
         origins += [row] * len(lines)
-    looks = [look._replace(formats=look.formats and list(map(look.format_at, origins))) for look in table.looks[:-1]]
+    looks = [look.of_rows(origins) for look in table.looks[:-1]]
     looks.append(Look(align="left", width=usual, indent=1))
     return replace(table, columns=columns, looks=looks, run_on=min(int((longest + 2) // usual), free))
 
@@ -143,8 +129,7 @@ def _usual(grid: Grid) -> float:
 
 
 def _longest(values: Column) -> float:
-    texts = () if isinstance(values, np.ndarray) else values[:MOST_ROWS_APART]
-    return max((text_width(each) for each in texts if isinstance(each, str)), default=0)
+    return max(map(text_width, texts_in(values[:MOST_ROWS_APART])), default=0)
 
 
 def _look(label: Value, values: Column, formats: Formats, grid: Grid, index: int) -> Look:
@@ -152,13 +137,13 @@ def _look(label: Value, values: Column, formats: Formats, grid: Grid, index: int
     # Short words among numbers, such as yes and no, stand as numbers do.
     is_text = not formats and (not index or longest > SHORT_WORD or label in _NAMES)
     align = "left" if is_text or not index else "right"
-    heading = text_width(label) * 1.06 if isinstance(label, str) else 0
+    heading = text_width(label) * BOLD if isinstance(label, str) else 0
     words = str(label).split() or [""]
     if index and not grid.is_fixed:
         for_heading = max(
             (heading + 2 if heading < grid.header else grid.header - 2),
             heading / 3.5,
-            max(map(text_width, words)) * 1.06 + 1,
+            max(map(text_width, words)) * BOLD + 1,
         )
         most = min(max(longest + 3, for_heading), most)
     room = max(most, _usual(grid)) - 0.8
@@ -179,7 +164,7 @@ def _fitting(values: Column, formats: Formats, room: int, date_1904: bool) -> tu
         value = cells[row]
         if not number_format or number_format.kind != "date":
             fitting.append(within(number_format, numbers[row : row + 1], room))
-        elif isinstance(value, float) and len(date := number_format.text(value + DAYS_1900_TO_1904 * date_1904)) > room:
+        elif isinstance(value, float) and len(date := number_format.text(value, date_1904)) > room:
             cells[row] = date  # a date has no shorter form, but text cannot turn into ####
             fitting.append(None)
         else:

@@ -38,6 +38,10 @@ def label(key: str, fit: Fit | None = None) -> str:
     return next(own, _LABELS.get(key, key.replace("_", " ").title()))
 
 
+def limit_headings(confidence: float) -> dict[str, str]:
+    return {end: f"{end.title()} {confidence:g}%" for end in ("lower", "upper")}
+
+
 def compared_labels(comparison: "ModelComparison") -> dict[str, str]:
     """Of every statistic that any of the models has, in its own words. Those that they all share come first."""
     labels: dict[str, str] = {}

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import accumulate
 from types import MappingProxyType
 from typing import Any
 
@@ -25,7 +24,8 @@ from xlregress.report.precision import (
     value_format,
     within,
 )
-from xlregress.sheet.address import SHEET_ROWS, Area, cell
+from xlregress.sheet.address import Area, cell
+from xlregress.sheet.folding import SHORTEST_PIECE, folded
 from xlregress.sheet.layout import (
     CHART_COLUMNS,
     HEADING,
@@ -40,18 +40,16 @@ from xlregress.sheet.layout import (
     Table,
     text,
 )
-from xlregress.sheet.lettering import shortened, text_width, wrapped
+from xlregress.sheet.lettering import equation_lines, shortened, text_width, wrapped
 from xlregress.sheet.narrowing import narrow_to_pages
-from xlregress.sheet.printing import CELL_POINTS, DEFAULT_WIDTH, PAGE_DIGITS, ROW_POINTS, printing_of, wrapped_heights
+from xlregress.sheet.printing import CELL_POINTS, PAGE_DIGITS, wrapped_heights
+from xlregress.sheet.tiling import Tile, chart_columns, chart_rows, covering
 from xlregress.sheet.values import Value
 from xlregress.stats.fit import Fit
 from xlregress.support.arrays import Floats
 
 CHARTS_ACROSS, TEXT_COLUMNS = 2, 9
-WIDEST_CHART = 86  # in digits, so that two share a page
-NO_BREAK = "\xa0"
 ADVICE = ("advice", "remedy", "verdict", "finding")  # the keys of columns that hold sentences of ours
-SHORTEST_PIECE = 100_000  # rows; with less room than this, a long table is refused and not cut into strips
 
 
 class Page:
@@ -65,13 +63,14 @@ class Page:
         self.row = self.column = 0
         self._fit, self._outcomes = fit, sample.y.outcomes if "y" in sample.variables else ()
         self.is_on_users_sheet = bool(placement and placement.top is not None)
+        self.is_paged = bool(placement and placement.is_paged)
         self.is_printed = bool(placement and placement.top is None and placement.is_paged and not placement.in_formula)
         self.title_row: int | None = None  # the header of long tables beside, which is repeated on every printed page
         self.grid: Grid = USERS if self.is_on_users_sheet else PRINTED if self.is_printed else FREE
         self.last_of_all: list[Callable[[], None]] = []  # they add tables that are to be out of the way
         self.reserved_rows = 0  # down to the end of a table that is added last of all
         self.data_copies = 0  # how many tables at the start of the copy hold the data themselves
-        self._charts: list[tuple[Chart, tuple[int, int]]] = []
+        self._charts: list[tuple[Chart, Tile]] = []
         self._copied: dict[int, Source] = {}
         self._right = 0  # the column after all that text runs on into
         self._charts_left: int | None = None  # where a table lies beyond them
@@ -82,6 +81,10 @@ class Page:
         if self.grid.is_fixed:
             return sum(map(self.grid.width, range(columns))) - 2
         return columns * LEAST_WIDTH - 1
+
+    @property
+    def _text_room(self) -> float:
+        return self.line_room(min(self.grid.columns, TEXT_COLUMNS))
 
     def label(self, key: str) -> str:
         return label(key, self._fit)
@@ -95,17 +98,10 @@ class Page:
         return list(map(spell, sentences) if self.placement else sentences)
 
     def lines(self, paragraphs: Sequence[str]) -> list[str]:
-        room = self.line_room(min(self.grid.columns, TEXT_COLUMNS))
-        return [line for each in paragraphs for line in wrapped(each, room)]
+        return [line for each in paragraphs for line in wrapped(each, self._text_room)]
 
     def equation_lines(self, equation: str) -> list[str]:
-        """A line breaks only before a sign outside brackets, if its terms allow."""
-        terms: list[str] = []
-        for piece in re.split(r" (?=[-+] )", equation):
-            is_inside = terms and terms[-1].count("(") > terms[-1].count(")")
-            terms.append(f"{terms.pop()} {piece}" if is_inside else piece)
-        joined = " ".join(each.replace(" ", NO_BREAK) if len(each) < 100 else each for each in terms)
-        return [line.replace(NO_BREAK, " ") for line in self.lines([joined])]
+        return equation_lines(equation, self._text_room)
 
     def add_text(self, title: str, paragraphs: Sequence[str]) -> None:
         self.add_lines(title, self.lines(paragraphs))
@@ -232,7 +228,7 @@ class Page:
 
     def add_chart(self, chart: Chart, tile: tuple[int, int] | None = None) -> None:
         """`tile` is its row and column in the grid of charts; by default, the next in reading order."""
-        self._charts.append((chart, tile or divmod(len(self._charts), CHARTS_ACROSS)))
+        self._charts.append((chart, Tile(*(tile or divmod(len(self._charts), CHARTS_ACROSS)))))
 
     def points(self, label: Value, values: Floats) -> Source:
         """Numbers for a chart that no other cells hold."""
@@ -256,8 +252,8 @@ class Page:
         report = self.report
         if not self.placement:
             return report
-        count, report.tables = len(report.tables), _folded(report.tables, self.placement.top or 0)
-        report.copy.tables = _folded(report.copy.tables, 0)
+        count, report.tables = len(report.tables), folded(report.tables, self.placement.top or 0)
+        report.copy.tables = folded(report.copy.tables, 0)
         right = 0, self._charts_left or self._right_of_tables()
         top, left = (self.row, self.column) if charts_below and len(report.tables) == count else right
         is_dressed = any(table.looks for table in report.tables)
@@ -266,13 +262,12 @@ class Page:
         if is_dressed and not self.is_on_users_sheet:
             self._dress_copy()
             report.heights = wrapped_heights(report) | report.heights
-        bands = self._chart_bands(top, is_dressed and not top and not self.is_on_users_sheet)
         size = CELL_POINTS if is_dressed else Chart.text_size
-        strips = self._chart_strips(left)
-        for chart, (down, across) in self._charts:
-            rows, columns = bands[down], strips[across]
-            placed = replace(chart, row=rows.start, rows=len(rows), column=columns.start, columns=len(columns))
-            report.charts.append(replace(placed, text_size=size))
+        charts = [(replace(chart, text_size=size), tile) for chart, tile in self._charts]
+        if charts:
+            rows = chart_rows(report, charts, top, self.is_printed, keeps_to_pages=is_dressed and not top)
+            columns = chart_columns({} if self.is_on_users_sheet else report.column_widths(), charts, left)
+            report.charts += [covering(chart, rows[tile.down], columns[tile.across]) for chart, tile in charts]
         if len(copied := report.copy.tables) > self.data_copies:  # nobody wants the charts' points on paper
             corner = cell("", 0, 0)
             report.copy.printed = copied[0].area(corner) if self.data_copies else corner.moved(0, copied[-1].end_column)
@@ -287,41 +282,9 @@ class Page:
             kinds = (date_format if label in self._dated else given_format for label in header)
             formats = [kind(numbers_in(values)) for kind, values in zip(kinds, columns)]
             table = dressed(header, columns, formats, FREE._replace(header=26), self.report.date_1904)
-            tables[0] = replace(table, looks=[look._replace(align="right") for look in table.looks])
+            tables[0] = table.aligned("right")
             narrow_to_pages(self.report.copy)
             self.report.copy.heights = wrapped_heights(self.report.copy)
-
-    def _chart_bands(self, top: int, keeps_to_pages: bool) -> list[range]:
-        """The sheet's rows for each row of charts: fewer where they are tall, and none across a break of the page."""
-        wanted = [0] * max((down + 1 for _, (down, _) in self._charts), default=0)
-        for chart, (down, _) in self._charts:
-            wanted[down] = max(wanted[down], chart.rows)
-        printing = printing_of(self.report, rows_to_come=2 * sum(wanted)) if self.is_printed and wanted else None
-        breaks = [*printing.row_breaks] if printing and keeps_to_pages else []
-        title_row = printing.title_row if printing else None
-
-        def band(start: int, rows: int) -> range:
-            heights = accumulate(self.report.heights.get(row, ROW_POINTS) for row in range(start, start + rows - 1))
-            return range(start, start + 1 + sum(height < 0.95 * rows * ROW_POINTS for height in heights))
-
-        bands = []
-        for rows in wanted:
-            while stops := [row for row in band(top, rows) if row == title_row or (row > top and row in breaks)]:
-                top = stops[0] + (stops[0] == title_row)
-            bands.append(band(top, rows))
-            top = bands[-1].stop
-        return bands
-
-    def _chart_strips(self, left: int) -> list[range]:
-        """The sheet's columns for each column of charts: fewer under tables, whose columns are wide."""
-        widths = {} if self.is_on_users_sheet or not self._charts else self.report.column_widths()
-        strips = []
-        most = max((chart.columns for chart, _ in self._charts), default=0)
-        for _ in range(max((across + 1 for _, (_, across) in self._charts), default=0)):
-            edges = accumulate(widths.get(at, DEFAULT_WIDTH) for at in range(left, left + most))
-            strips.append(range(left, left + max(sum(edge <= WIDEST_CHART for edge in edges), 1)))
-            left = strips[-1].stop
-        return strips
 
     def covered(self) -> Area:
         """By the tables, their text and the charts so far."""
@@ -376,25 +339,3 @@ def _cell(value: Any) -> Value:
         return "yes" if value else "no"
     value = ", ".join(map(str, value)) if isinstance(value, list) else value
     return None if isinstance(value, str) and not value else value
-
-
-def _folded(tables: list[Table], top: int) -> list[Table]:
-    """Tables are never cut short: what passes the sheet's last row continues right of all else."""
-    last = SHEET_ROWS - top
-    too_long = [table for table in tables if table.end_row > last and last - table.row > SHORTEST_PIECE]
-    if not too_long:
-        return tables
-    left = max(table.end_column for table in tables) + 1
-    result = [table for table in tables if not any(table is each for each in too_long)]
-    for table in too_long:
-        first, *rest = _pieces(table, last - table.row - 1)
-        result.append(first)
-        for piece in rest:
-            result.append(replace(piece, column=left))
-            left += len(piece.columns) + 1
-    return result
-
-
-def _pieces(table: Table, rows: int) -> Iterator[Table]:
-    for start in range(0, len(table.columns[0]), rows):
-        yield replace(table, columns=[values[start : start + rows] for values in table.columns])

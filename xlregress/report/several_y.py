@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from xlregress.analyses.several_y import SeveralY
+from xlregress.report.labels import limit_headings
 from xlregress.report.page import Page, as_cells
 from xlregress.report.precision import table_formats
 from xlregress.sheet.layout import Column, Formats, Placement, Report
@@ -45,7 +46,7 @@ def each_y_report(several: SeveralY, placement: Placement | None) -> Report:
     for name, own in zip(names, terms) if lists_terms else ():
         if own:
             found = _columns(list(own.values()), several.fit.keys("terms", diagnostics=False))
-            limits = {end: f"{end.title()} {several.options.confidence:g}%" for end in ("lower", "upper")}
+            limits = limit_headings(several.options.confidence)
             page.add_columns(f"COEFFICIENTS FOR {name}", {"name": list(own), **found}, **limits)
     page.add_notes()
     return page.finish()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from xlregress.estimators.section import Plot, Trace
 from xlregress.report.axes import LABEL_ROOM, fitted_axis
 from xlregress.report.chart_data import (
     BLUE,
-    EXTREME_POINTS,
     GOLD,
     GREEN,
     MOST_POINTS,
@@ -25,9 +24,8 @@ from xlregress.report.chart_data import (
 from xlregress.report.chart_layers import lines_in_front, within_reach
 from xlregress.report.chart_text import on_lines, title_within, told_apart, widest_line
 from xlregress.report.page import Page
-from xlregress.sheet.layout import CHART_COLUMNS, CHART_ROWS, Axis, Chart, Series
-from xlregress.sheet.lettering import shortened
-from xlregress.stats.summaries import Box, histogram
+from xlregress.sheet.layout import CHART_COLUMNS, CHART_ROWS, Axis, Chart, Series, SeriesLook
+from xlregress.stats.summaries import histogram
 from xlregress.support.arrays import Floats
 
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE, GOLD, RED, "17A2B8", "8C564B", "E377C2", "1F3A63", "9A9A1F", "404040")
@@ -48,11 +46,16 @@ class Size(NamedTuple):
     text_size: int = 10
 
     @property
+    def title_room(self) -> float:
+        return TITLE_LINES * self.room
+
+    @property
     def y_steps(self) -> int:
         return min(max(3 * self.rows // 5 - 2, 2), 8)
 
 
 USUAL = Size()
+NO_SCALE = Axis(" ", 0.0, 1.0, 1.0, ";;;")  # this format hides the labels
 
 
 def traced(
@@ -61,7 +64,7 @@ def traced(
     x: Floats | Sequence[float],
     y: Floats | Sequence[float],
     colour: str = BLUE,
-    look: Literal["markers", "line", "dashes"] = "line",
+    look: SeriesLook = "line",
     named: bool = False,
 ) -> Series:
     xs, ys = page.add_copy([f"{label}, x", f"{label}, y"], [np.asarray(x, float), np.asarray(y, float)])
@@ -78,9 +81,7 @@ def plot_chart(page: Page, plot: Plot, size: Size = USUAL) -> Chart:
         ys = within_reach(series[0], series)
     if not plot.categories:
         series = lines_in_front(series)
-    x_title = on_lines(plot.x_title, 0.85 * size.room, 1 if size.rows < FLAT else 2)
-    y_title = on_lines(plot.y_title, size.y_room)
-    plot = plot._replace(title=title_within(plot.title, plot.x_title, plot.y_title, TITLE_LINES * size.room))
+    x_title, y_title = plot.x_title, plot.y_title
     if plot.is_of_shares:
         return sized(Chart(plot.title, _share_axis(x_title), _share_axis(y_title), series), size)
     # Names beside points need room on the right.
@@ -90,7 +91,9 @@ def plot_chart(page: Page, plot: Plot, size: Size = USUAL) -> Chart:
         xs.append(np.array([finite.max() + np.ptp(finite) * share / (1 - share)]))
     if plot.categories:
         x_axis = fitted_axis(x_title, *xs, dates=plot.has_dates, room=size.room)
-        y_axis = Axis(" ", 0.4, len(plot.categories) + 0.6, float(len(plot.categories) + 1), ";;;")
+        count = len(plot.categories)
+        y_axis = replace(NO_SCALE, minimum=0.4, maximum=count + 0.6, step=count + 1.0)
+        plot = plot._replace(title=title_within(plot.title, x_title, y_title, size.title_room))
     else:
         y_axis = fitted_axis(y_title, *ys, room=1000, most_steps=size.y_steps)
         x_axis = fitted_axis(x_title, *xs, dates=plot.has_dates, room=size.room - _label_length(y_axis) + 4)
@@ -103,16 +106,21 @@ def rows_for_levels(levels: int) -> int:
 
 
 def sized(chart: Chart, size: Size) -> Chart:
-    title = shortened(chart.title, TITLE_LINES * size.room)
-    return replace(chart, title=title, rows=size.rows, columns=size.columns, text_size=size.text_size)
+    """With its titles cut or broken to fit."""
+    x_title, y_title = chart.x_axis.title, chart.y_axis.title
+    return replace(
+        chart,
+        title=title_within(chart.title, x_title, y_title, size.title_room),
+        x_axis=replace(chart.x_axis, title=on_lines(x_title, 0.85 * size.room, 1 if size.rows < FLAT else 2)),
+        y_axis=replace(chart.y_axis, title=on_lines(y_title, size.y_room)),
+        rows=size.rows,
+        columns=size.columns,
+        text_size=size.text_size,
+    )
 
 
 def _is_data(trace: Trace) -> bool:
     return (trace.look == "markers" or trace.name == ACTUAL) and np.isfinite(trace.x + trace.y).sum() >= LEAST_DATA
-
-
-def _is_on_a_sheet(page: Page) -> bool:
-    return not page.placement or page.placement.is_paged
 
 
 def _label_length(axis: Axis) -> int:
@@ -136,7 +144,7 @@ def _series_of(page: Page, plot: Plot, size: Size) -> list[Series]:
         unlisted.intersection_update(dashed)
     is_lettered = any(each.named_at is not None for each in traces)
     lined = {each.name for each in traces if each.look == "line"}
-    room = size.room / (2.7 if len(unlisted) > 2 else 1.3) if _is_on_a_sheet(page) else USUAL.room
+    room = size.room / (2.7 if len(unlisted) > 2 else 1.3) if page.is_paged else USUAL.room
     short = dict(zip(names, told_apart(list(names), room)))
     series = []
     for each in traces:
@@ -156,7 +164,7 @@ def _series_of(page: Page, plot: Plot, size: Size) -> list[Series]:
 def _category_names(page: Page, names: Sequence[str], traces: Sequence[Trace], size: Size) -> list[Series]:
     """A line through each category's points, with its name at the right end."""
     series, colour = [], PALE if all(each.look == "markers" for each in traces) else BLUE
-    lines = 1 if _is_on_a_sheet(page) or len(names) > 6 else 2
+    lines = 1 if page.is_paged or len(names) > 6 else 2
     for place, name in zip(range(len(names), 0, -1), told_apart(names, 0.6 * size.room, lines)):
         if len(x := np.concatenate([each.x[each.y == place] for each in traces])):
             line = traced(page, name, [x.min(), x.max()], [place, place], colour)
@@ -184,22 +192,5 @@ def histogram_chart(page: Page, name: str, values: Floats, dates: bool = False, 
     y = np.append(np.column_stack([0 * counts, counts, counts]), 0)
     y_axis = fitted_axis("Count", counts, np.array([5.0]), from_zero=True, most_steps=size.y_steps)
     title = f"Histogram of {name}"
-    x_axis = fitted_axis(shortened(name, size.room), edges, dates=dates, room=size.room)
+    x_axis = fitted_axis(name, edges, dates=dates, room=size.room)
     return sized(Chart(title, x_axis, y_axis, [traced(page, title, x, y)]), size)
-
-
-def box_chart(page: Page, name: str, box: Box, dates: bool = False, size: Size = USUAL) -> Chart:
-    low, q1, median, q3, high, outliers = box
-    path = [
-        *[(low, 0.4), (low, 0.6), (low, 0.5), (q1, 0.5), (q1, 0.7), (median, 0.7), (median, 0.3), (q1, 0.3)],
-        *[(q1, 0.7), (q3, 0.7), (q3, 0.3), (median, 0.3), (q3, 0.3), (q3, 0.5), (high, 0.5), (high, 0.6), (high, 0.4)],
-    ]
-    title = f"Box Plot of {name}"
-    series = [traced(page, title, [x for x, _ in path], [y for _, y in path])]
-    if len(outliers) > 2 * EXTREME_POINTS:
-        outliers = np.concatenate([outliers[:EXTREME_POINTS], outliers[-EXTREME_POINTS:]])
-    if len(outliers):
-        series.append(traced(page, f"Outliers of {name}", outliers, 0.5 + 0 * outliers, look="markers"))
-    x_axis = fitted_axis(shortened(name, size.room), np.array([low, high]), outliers, dates=dates, room=size.room)
-    # The format ;;; hides the labels of an axis that measures nothing.
-    return sized(Chart(title, x_axis, Axis(" ", 0.0, 1.0, 1.0, ";;;"), series), size)

@@ -1,8 +1,6 @@
 """The reports of `describe`, `curves`, `compare` and `--each-x`."""
 
-from dataclasses import replace
-from itertools import combinations
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -18,16 +16,14 @@ from xlregress.report.chart_data import (
     GOLD,
     GREEN,
     GREY,
-    MOST_PLOTTED_X,
     ORANGE,
     PURPLE,
     RED,
-    DataColumn,
     Plotter,
     data_columns,
 )
 from xlregress.report.chart_layers import lines_in_front
-from xlregress.report.dressing import DAYS_1900_TO_1904
+from xlregress.report.description_charts import add_description_charts
 from xlregress.report.labels import compared_labels
 from xlregress.report.page import Page
 from xlregress.report.precision import (
@@ -40,17 +36,14 @@ from xlregress.report.precision import (
     value_format,
     written_out,
 )
-from xlregress.report.shapes import USUAL, Size, box_chart, histogram_chart, sized, traced
-from xlregress.sheet.layout import Axis, Chart, Column, Formats, Look, Placement, Report, Series
-from xlregress.sheet.lettering import shortened
+from xlregress.report.shapes import Size, sized, traced
+from xlregress.sheet.layout import Chart, Column, Formats, Look, Placement, Report, Series
 from xlregress.sheet.number_formats import NumberFormat
 from xlregress.sheet.values import Value
 from xlregress.support.arrays import Floats
 
-MOST_IN_SCATTER_MATRIX, MOST_IN_LARGE_CHARTS, SMALL_ACROSS = 6, 2, 3
-SMALL = Size(rows=11, columns=6, room=38, y_room=16)  # twelve share a page
 BLACK = "202020"
-CURVE_POINTS = 120
+CURVE_POINTS, TALL = 120, Size(rows=26, y_room=44)
 _IN_COMPARISON = {"coefficient": "Estimate", "standard_error": "Std. Error", "p_value": "P-value"}
 RUNAWAY = 0.25  # how far beyond the data the scale follows the best curve, as a share of their range
 
@@ -66,7 +59,7 @@ def description_report(summary: Summary, placement: Placement | None) -> Report:
         page.add_matrix("CORRELATIONS", summary.names, summary.correlation, NumberFormat("fixed", 3))
         page.add_matrix("COVARIANCES", summary.names, summary.covariance)
     if placement and summary.names:
-        _add_description_charts(page, summary)
+        add_description_charts(page, summary)
     page.add_notes()
     if len(summary.names) > 1:
         title = f"TESTS OF THE CORRELATIONS, WITH {summary.options.confidence:g}% LIMITS"
@@ -88,45 +81,10 @@ def _add_statistics(page: Page, summary: Summary) -> None:
         own = given if key in ("minimum", "maximum") else centres
         formats[key] = [date or other for date, other in zip(dates, own)]
         if not page.placement:
-            shift = DAYS_1900_TO_1904 * page.report.date_1904
-            table[key] = [date.text(value + shift) if date else value for date, value in zip(dates, table[key])]
+            table[key] = [
+                date.text(value, page.report.date_1904) if date else value for date, value in zip(dates, table[key])
+            ]
     page.add_section(Section("variables", "DESCRIPTIVE STATISTICS", table), formats)
-
-
-def _add_description_charts(page: Page, summary: Summary) -> None:
-    """The scatter matrix's lower triangle with histograms on its diagonal, and below it all other charts.
-
-    So much of the triangle as is wider than a page comes first among those.
-    """
-    variables, columns, names = summary.variables, summary.columns, summary.names
-    plotter = Plotter(
-        page, [DataColumn(v.label, values, v.cells(summary.used)) for v, values in zip(variables, columns)]
-    )
-    for limit, what in ((MOST_IN_SCATTER_MATRIX, "in the scatter matrix"), (MOST_PLOTTED_X, "plotted")):
-        if len(names) > limit:
-            page.report.notes.append(f"Only the first {limit} of the {len(names)} variables are {what}.")
-    size = SMALL if len(names) > MOST_IN_LARGE_CHARTS and page.placement and page.placement.is_paged else USUAL
-    plotted, side = range(min(len(names), MOST_PLOTTED_X)), min(len(names), MOST_IN_SCATTER_MATRIX)
-
-    def axis(at: int, room: int) -> Axis:
-        return fitted_axis(shortened(names[at], room), columns[at], dates=variables[at].dates, room=room, most_steps=6)
-
-    histograms = [histogram_chart(page, names[at], columns[at], variables[at].dates, size) for at in plotted]
-    boxes = [box_chart(page, names[at], summary.boxes[at], variables[at].dates, size) for at in plotted]
-    tiles = {(row, row): histograms[row] for row in range(side)}
-    for column, row in combinations(range(side), 2):
-        x_axis, y_axis = axis(column, size.room - 6), axis(row, 1000)
-        y_axis = replace(y_axis, title=shortened(names[row], size.y_room))
-        series = [Series(plotter.data(column), plotter.data(row))]
-        tiles[row, column] = sized(Chart(f"{names[row]} against {names[column]}", x_axis, y_axis, series), size)
-    across, others = min(max(side, 2), SMALL_ACROSS), []
-    for (row, column), chart in sorted(tiles.items()):
-        if column < across:
-            page.add_chart(chart, (row, column))
-        else:
-            others.append(chart)
-    for at, chart in enumerate([*others, *histograms[side:], *boxes], side * across):
-        page.add_chart(chart, divmod(at, across))
 
 
 def curves_report(family: CurveFamily, placement: Placement | None) -> Report:
@@ -143,28 +101,31 @@ def curves_report(family: CurveFamily, placement: Placement | None) -> Report:
     if family.powers:
         page.add_columns(POWERS_TITLE, family.powers)
     if placement:
-        plotter = Plotter(page, data_columns(design))
-        x, y = design.x_values[0], design.y_values
-        grid = np.linspace(x.min(), x.max(), CURVE_POINTS)
-        # A hyperbola through both signs of x would run off the chart.
-        drawn = [curve for curve in family.curves if curve.name != "hyperbolic" or x.min() * x.max() > 0]
-        colours = dict(zip(SHAPES, (GREY, ORANGE, GREEN, GOLD, PURPLE, RED))) | {family.best.name: BLACK}
-        series = [Series(plotter.data(1), plotter.data(0), colour=BLUE)]
-        # The data and the best curve set the scale, and any other curve may run off it.
-        reach = RUNAWAY * np.ptp(y)
-        y_axis = fitted_axis(design.y_name, y, family.best(grid).clip(y.min() - reach, y.max() + reach))
-        far = 10 * (y_axis.maximum - y_axis.minimum)
-        for curve in drawn:
-            values = curve(grid).clip(y_axis.minimum - far, y_axis.maximum + far)
-            name, is_best = curve.name, curve is family.best
-            look: Literal["line", "dashes"] = "line" if is_best else "dashes"
-            series.append(traced(page, f"{name} (best)" if is_best else name, grid, values, colours[name], look, True))
-        x_axis = fitted_axis(design.names[0], x, dates=design.columns[0].has_dates)
-        page.add_chart(
-            Chart(f"Curves of {design.y_name} on {design.names[0]}", x_axis, y_axis, lines_in_front(series), rows=26)
-        )
+        page.add_chart(_curves_chart(page, family))
     page.add_notes()
     return page.finish(charts_below=True)
+
+
+def _curves_chart(page: Page, family: CurveFamily) -> Chart:
+    """The data and the best curve set the scale, and any other curve may run off it."""
+    design = family.design
+    plotter, x, y = Plotter(page, data_columns(design)), design.x_values[0], design.y_values
+    grid, reach = np.linspace(x.min(), x.max(), CURVE_POINTS), RUNAWAY * np.ptp(y)
+    x_axis = fitted_axis(design.names[0], x, dates=design.columns[0].has_dates)
+    y_axis = fitted_axis(design.y_name, y, family.best(grid).clip(y.min() - reach, y.max() + reach))
+    far = 10 * (y_axis.maximum - y_axis.minimum)
+    colours = dict(zip(SHAPES, (GREY, ORANGE, GREEN, GOLD, PURPLE, RED)))
+    series = [Series(plotter.data(1), plotter.data(0), colour=BLUE)]
+    for curve in family.curves:
+        if curve.name == "hyperbolic" and x.min() * x.max() <= 0:  # it would run off the chart at 0
+            continue
+        values = curve(grid).clip(y_axis.minimum - far, y_axis.maximum + far)
+        if curve is family.best:
+            series.append(traced(page, f"{curve.name} (best)", grid, values, BLACK, named=True))
+        else:
+            series.append(traced(page, curve.name, grid, values, colours[curve.name], "dashes", named=True))
+    chart = Chart(f"Curves of {design.y_name} on {design.names[0]}", x_axis, y_axis, lines_in_front(series))
+    return sized(chart, TALL)
 
 
 def comparison_report(comparison: ModelComparison, placement: Placement | None) -> Report:

@@ -115,7 +115,7 @@ def _add_working(
     ]
     shared = table_formats({"predicted": what_if.results[: len(results)]})["predicted"]
     table = dressed(header[: len(results)], results, [shared] * len(results), grid, page.report.date_1904)
-    return replace(table, looks=[look._replace(align="right") for look in table.looks])
+    return table.aligned("right")
 
 
 def _add_working_with_limits(

@@ -110,7 +110,8 @@ def parse_area(text: str, default_sheet: str = "") -> Area | None:
     (first_letters, first_row), (last_letters, last_row) = corners[0].groups(), corners[-1].groups()
     if bool(first_letters) != bool(last_letters) or bool(first_row) != bool(last_row):
         return None
-    if bool(first_letters) + bool(first_row) + len(corners) < 3:
+    is_cell, is_line = first_letters and first_row, first_letters or first_row
+    if not (is_cell or (is_line and len(corners) == 2)):
         return None
     top, bottom = sorted((int(first_row or 1) - 1, int(last_row or SHEET_ROWS) - 1))
     left, right = sorted((column_number(first_letters or "A"), column_number(last_letters or "XFD")))

@@ -3,10 +3,10 @@
 This is all that the writers (file, add-in, terminal, notebook) know of it. A NaN is shown as #N/A.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -15,12 +15,14 @@ import numpy as np
 from xlregress.sheet.address import Area
 from xlregress.sheet.lettering import text_width
 from xlregress.sheet.number_formats import NumberFormat
-from xlregress.sheet.values import Value, as_stored
+from xlregress.sheet.values import Formula, Value, as_stored
 from xlregress.support.arrays import Floats
 
 Column = Sequence[Value] | Floats
 
 Formats = NumberFormat | Sequence[NumberFormat | None] | None  # a column's: one for all its rows, or one for each
+
+SeriesLook = Literal["markers", "line", "dashes"]
 
 CHART_ROWS, CHART_COLUMNS = 18, 8
 CHART_MARGIN = 4.5  # points, above it and to its left
@@ -85,6 +87,12 @@ class Look(NamedTuple):
     def format_at(self, row: int) -> NumberFormat | None:
         return self.formats if self.formats is None or isinstance(self.formats, NumberFormat) else self.formats[row]
 
+    def of_rows(self, rows: Iterable[int]) -> "Look":
+        """For a column that is made of these rows."""
+        if self.formats is None or isinstance(self.formats, NumberFormat):
+            return self
+        return self._replace(formats=[self.formats[row] for row in rows])
+
     def runs(self, rows: range) -> Iterator[tuple[range, NumberFormat | None]]:
         """The rows, in runs of one format."""
         if self.formats is None or isinstance(self.formats, NumberFormat):
@@ -138,15 +146,14 @@ class Table:
             if count > first:
                 yield Patch(self.row + first, self.column, [values[first:] for values in self.columns])
             return
-        column = self.column
-        looks = self.looks or [Look()] * len(self.columns)
-        for look, alike in groupby(zip(looks, self.header, self.columns), lambda each: each[0]):
-            _, header, columns = zip(*alike)
-            yield from self._patches(column, look, header, columns)
-            column += len(columns)
+        start = 0
+        for look, alike in groupby(self.looks or [Look()] * len(self.columns)):
+            end = start + len(list(alike))
+            yield from self._patches(self.column + start, look, self.header[start:end], self.columns[start:end])
+            start = end
         if self.run_on:
             for row, style in ((self.row, self.header_style), (self.end_row - 1, self.last_style)):
-                yield Patch(row, column, [[None]] * self.run_on, Style(top=style.top, bottom=style.bottom))
+                yield Patch(row, self.column + start, [[None]] * self.run_on, Style(top=style.top, bottom=style.bottom))
 
     def _patches(self, left: int, look: Look, header: Sequence[Value], columns: Sequence[Column]) -> Iterator[Patch]:
         style, count = self.header_style, len(columns[0])
@@ -166,25 +173,46 @@ class Table:
                     )
                 yield Patch(self.row + 1 + run.start, left, [values[run.start : run.stop] for values in columns], style)
 
-    def widths(self) -> Iterator[float]:
+    def part(self, rows: slice) -> "Table":
+        """With only these of the rows below its header."""
+        looks = [look.of_rows(range(len(self.columns[0]))[rows]) for look in self.looks]
+        return replace(self, columns=[values[rows] for values in self.columns], looks=looks)
+
+    def aligned(self, align: str) -> "Table":
+        return replace(self, looks=[look._replace(align=align) for look in self.looks])
+
+    @cached_property
+    def widths(self) -> list[float]:
         """What each column needs, so that no label or number is cut off."""
+        widths = []
         for index, (label, values) in enumerate(zip(self.header, self.columns)):
-            texts = [] if self.header_style is SPANNING_HEADER else [label]
-            texts += values if isinstance(values, Sequence) else []
-            needed = max((_shown_width(item) for item in texts if isinstance(item, str)), default=0) + 2
+            texts = texts_in(values if self.header_style is SPANNING_HEADER else [label, *texts_in(values)])
+            needed = max(map(_shown_width, texts), default=0) + 2
             if self.looks:
                 needed = max(min(needed, self.looks[index].width or needed), self.number_width(index))
-            yield needed
+            widths.append(needed)
+        return widths
 
     def number_width(self, column: int) -> float:
-        values = self.columns[column]
-        if not len(values) or self.looks[column].formats is None:
+        values, formats = self.columns[column], self.looks[column].formats
+        if not len(values) or formats is None:
             return 0
         rows: Sequence[int] = range(len(values))
-        if isinstance(values, np.ndarray) and isinstance(self.looks[column].formats, NumberFormat):
-            finite = np.nan_to_num(values, posinf=0, neginf=0)
+        if isinstance(formats, NumberFormat) and (numbers := _only_numbers(values)) is not None:
+            finite = np.nan_to_num(numbers, posinf=0, neginf=0)
             rows = [int(finite.argmin()), int(finite.argmax())]
         return max(0 if isinstance(values[row], str) else len(self.shown(row, column)) + 1 for row in rows)
+
+
+def texts_in(values: Column) -> list[str]:
+    return [] if isinstance(values, np.ndarray) else [each for each in values if isinstance(each, str)]
+
+
+def _only_numbers(values: Column) -> Floats | None:
+    if isinstance(values, np.ndarray):
+        return values
+    results = [each.value if isinstance(each, Formula) else each for each in values]
+    return np.array(results) if set(map(type, results)) == {float} else None
 
 
 def text(row: int, column: int, *lines: str, heading: Style = PLAIN) -> Table:
@@ -217,7 +245,7 @@ class Series:
     x: Source
     y: Source
     name: str | None = None
-    look: Literal["markers", "line", "dashes"] = "markers"
+    look: SeriesLook = "markers"
     colour: str = "4472C4"
     trendline: str | None = None  # the legend's text for a straight line through the points
     named_at: int | None = None  # the point beside which its name is written, in place of a legend
@@ -313,7 +341,7 @@ class Sheet:
         """In characters, so that no label or number is cut off. Bare text may spill to the right."""
         widths: dict[int, float] = {}
         for table in self.tables:
-            for column, needed in enumerate(table.widths(), table.column):
+            for column, needed in enumerate(table.widths, table.column):
                 widths[column] = min(max(widths.get(column, LEAST_WIDTH), needed), 255)
             for column in range(table.end_column - table.run_on, table.end_column):
                 widths.setdefault(column, LEAST_WIDTH)

@@ -1,9 +1,11 @@
 """How much room text takes, in the widths of a digit, which is how a sheet measures its columns."""
 
+import re
 import textwrap
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
+BOLD = 1.06  # times as wide
 _TIMES_TEN, _UNBROKEN = " × 10^", "\xa0×\xa010^"  # no line breaks within a number
 _WIDTHS = (
     dict.fromkeys(" \xa0.,:;'|!ijlI", 0.5) | dict.fromkeys("ftr()[]-/", 0.68) | dict.fromkeys("mwMW%&@жмфшщыю", 1.6)
@@ -25,6 +27,27 @@ def wrapped(paragraph: str, room: float, indent: str = "  ") -> list[str]:
         if widest <= room or letters <= len(indent) + 2:
             return [line.replace(_UNBROKEN, _TIMES_TEN) for line in lines]
         letters = max(min(letters - 1, int(letters * room / widest) + 1), len(indent) + 2)
+
+
+def equation_lines(equation: str, room: float) -> list[str]:
+    """A line breaks before a sign, and inside brackets only if they are too long for any line."""
+    lines: list[str] = []
+    for part in _unbroken_parts(re.split(r" (?=[-+] )", equation), room - text_width("  ")):
+        if lines and text_width(longer := f"{lines[-1]} {part}") <= room:
+            lines[-1] = longer
+        else:
+            lines += wrapped(f"  {part}" if lines else part, room)
+    return lines
+
+
+def _unbroken_parts(pieces: list[str], room: float) -> list[str]:
+    """The pieces, parted at their outermost signs, and so on inwards until each part fits."""
+    if len(pieces) == 1 or text_width(" ".join(pieces)) <= room:
+        return [" ".join(pieces)]
+    depths = list(accumulate(sum(map(each.count, "([")) - sum(map(each.count, ")]")) for each in pieces[:-1]))
+    outermost = min(depths)
+    edges = [0, *(at for at, depth in enumerate(depths, 1) if depth == outermost), len(pieces)]
+    return [part for start, end in pairwise(edges) for part in _unbroken_parts(pieces[start:end], room)]
 
 
 def shortened(text: str, room: float) -> str:

@@ -1,9 +1,11 @@
 """What the writers must know of a live report: it has two further sheets, and reads cells where data may be added."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
 
 from xlregress.sheet.address import Area
-from xlregress.sheet.layout import Column, Report, Sheet
+from xlregress.sheet.layout import Report, Sheet
 from xlregress.sheet.values import Formula
 
 # These stand for the sheets until they have names. No real sheet has a bracket in its own.
@@ -25,18 +27,14 @@ class LiveReport(Report):
         def named(area: Area) -> Area:
             return area._replace(sheet=names[area.sheet]) if area.sheet in names else area
 
-        def linked(column: Column) -> Column:
-            if not isinstance(column, list):
-                return column
-            return [
-                Formula(each.text, tuple(map(named, each.areas)), each.value)
-                if isinstance(each, Formula) and any(area.sheet in names for area in each.areas)
-                else each
-                for each in column
-            ]
+        @cache
+        def all_named(areas: tuple[Area, ...]) -> tuple[Area, ...]:
+            return tuple(map(named, areas))
 
-        for sheet in (self, self.copy):
-            sheet.tables = [replace(table, columns=list(map(linked, table.columns))) for table in sheet.tables]
+        for table in (*self.tables, *self.copy.tables):
+            for each in chain(table.header, *(column for column in table.columns if isinstance(column, list))):
+                if isinstance(each, Formula):
+                    each.areas = all_named(each.areas)
         self.followed = {role: list(map(named, areas)) for role, areas in self.followed.items()}
         self.data_sheet = data
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.sheet.address import cell
-from xlregress.sheet.layout import LEAST_WIDTH, SPANNING_HEADER, Look, Sheet, Table
-from xlregress.sheet.lettering import text_width
+from xlregress.sheet.layout import LEAST_WIDTH, SPANNING_HEADER, Look, Sheet, Table, texts_in
+from xlregress.sheet.lettering import BOLD, text_width
 from xlregress.sheet.printing import PAGE_DIGITS, stacks
 
-BOLD, GAP = 1.06, 1.5
+GAP = 1.5
 GENERAL_NUMBER = 11.5  # such as -1.2346E-100
 LONGEST_WORD, FEW_LINES, MOST_ROWS_WRAPPED = 22, 1.5, 200
 
@@ -52,7 +52,7 @@ def _levelled(widths: Sequence[float], least: Sequence[float]) -> list[float]:
 
 
 def _needs(tables: Sequence[Table], columns: range) -> np.ndarray:
-    """As [way of `Need`, column]."""
+    """Two rows: the columns' widths unwrapped, and wrapped."""
     needs = np.zeros((len(columns), 2))
     for table in tables:
         own = [_need(table, index) for index in range(len(table.columns))]
@@ -65,7 +65,7 @@ def _needs(tables: Sequence[Table], columns: range) -> np.ndarray:
 
 def _need(table: Table, index: int) -> Need:
     heading = "" if table.header_style is SPANNING_HEADER else str(table.header[index] or "")
-    texts = _texts(table, index)
+    texts = texts_in(table.columns[index])
     longest = max(map(text_width, texts), default=0) + GAP
     if not _is_ours(table):
         width = max(text_width(heading) + 1, longest, GENERAL_NUMBER)
@@ -81,17 +81,12 @@ def _rewrapped(table: Table, widths: Mapping[int, float]) -> Table:
     def look_of(index: int, look: Look) -> Look:
         if not (width := widths.get(table.column + index)):
             return look
-        texts, runs_on = _texts(table, index), table.run_on and index == len(table.columns) - 1
+        texts, runs_on = texts_in(table.columns[index]), table.run_on and index == len(table.columns) - 1
         is_long = not runs_on and max(map(text_width, texts), default=0) + look.indent + 1 > width
         header_wraps = text_width(str(table.header[index] or "")) * BOLD + 1 > width
         return look._replace(wraps=is_long and len(texts) <= MOST_ROWS_WRAPPED, header_wraps=header_wraps)
 
     return replace(table, looks=[look_of(index, look) for index, look in enumerate(table.looks)])
-
-
-def _texts(table: Table, index: int) -> list[str]:
-    values = table.columns[index]
-    return [] if isinstance(values, np.ndarray) else [each for each in values if isinstance(each, str)]
 
 
 def _is_ours(table: Table) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 # A little room after the number. By this mark Refresh tells our formats from the user's.
 PAD = "_|"
 _UNITS = {"millions": (1e6, ",,", "M"), "billions": (1e9, ",,,", "bn")}
-_DAY_0 = datetime.datetime(1899, 12, 30)
+_DAY_0, _DAY_0_OF_1904 = datetime.datetime(1899, 12, 30), datetime.datetime(1904, 1, 1)
 
 Kind = Literal["fixed", "plain", "scientific", "millions", "billions", "percent", "p-value", "date"]
 
@@ -34,15 +34,16 @@ class NumberFormat(NamedTuple):
             "date": "yyyy-mm-dd hh:mm" if self.decimals else "yyyy-mm-dd",
         }[self.kind] + PAD
 
-    def text(self, value: float) -> str:
-        """As an English Excel shows it, with dates in the 1900 system."""
+    def text(self, value: float, date_1904: bool = False) -> str:
+        """As an English Excel shows it."""
         if not math.isfinite(value):
             return "#N/A"
         if self.kind in _UNITS:
             size, _, unit = _UNITS[self.kind]
             return f"{value / size:,.{self.decimals}f} {unit}"
         if self.kind == "date":
-            return f"{_DAY_0 + datetime.timedelta(value):%Y-%m-%d %H:%M}"[: 16 if self.decimals else 10]
+            moment = (_DAY_0_OF_1904 if date_1904 else _DAY_0) + datetime.timedelta(value)
+            return f"{moment:%Y-%m-%d %H:%M}"[: 16 if self.decimals else 10]
         if self.kind == "p-value" and value < float(self._least):
             return f"<{self._least}"
         template = {"fixed": ",.{}f", "scientific": ".{}E", "percent": ".{}%"}.get(self.kind, ".{}f")

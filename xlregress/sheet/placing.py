@@ -24,10 +24,7 @@ def check_room(report: Report, corner: Area, obstacles: Iterable[tuple[str, Area
     # LibreOffice saves a header that is centred across its columns as merged cells, which can take it again.
     headers = [("the merged cells", each.area(corner)) for each in report.patches() if each.style is SPANNING_HEADER]
     if isinstance(report, LiveReport):
-        growing = [
-            ("the live report's data, or the room for more,", a) for each in report.followed.values() for a in each
-        ]
-        obstacles = [*obstacles, *growing]
+        obstacles = [*obstacles, *input_obstacles(report.followed, "the live report's data, or the room for more,")]
     for what, obstacle in obstacles:
         if obstacle.overlaps(area) and (what, obstacle) not in headers:
             raise InputError(f"The report needs {area}, which would cover {what} at {obstacle}. Choose another cell.")
@@ -47,8 +44,8 @@ def chart_corner(
     return corner
 
 
-def input_obstacles(inputs: Mapping[str, Sequence[Area]]) -> list[tuple[str, Area]]:
-    return [("the input", area) for areas in inputs.values() for area in areas]
+def input_obstacles(inputs: Mapping[str, Sequence[Area]], what: str = "the input") -> list[tuple[str, Area]]:
+    return [(what, area) for areas in inputs.values() for area in areas]
 
 
 def make_record(

@@ -75,7 +75,7 @@ def printing_of(sheet: Sheet, rows_to_come: int = 0) -> Printing:
 def stacks(areas: Iterable[Area]) -> list[Area]:
     """From the left, the rectangles round those that share columns."""
     found: list[Area] = []
-    for each in sorted(areas, key=lambda each: each.left):
+    for each in sorted(areas, key=lambda area: area.left):
         found.append(found.pop().enclosing(each) if found and each.left <= found[-1].right else each)
     return found
 

@@ -34,14 +34,14 @@ class Starred(NamedTuple):
 Cell = str | Starred
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     aligns: Sequence[str]  # "left", "center" or "right"
     rule_before: int | None = None  # a row
 
 
-Block = Heading | Paragraph | Grid
+Block = Heading | Paragraph | TextTable
 
 
 @dataclass
@@ -59,24 +59,24 @@ def blocks_of(tables: Iterable[Table], most_rows: int) -> list[Block]:
     blocks: list[Block] = []
     for block in _blocks(tables, most_rows):
         match blocks[-2:], block:
-            case [Grid() as first, Heading(title)], Grid() as more if title.endswith(", CONTINUED"):
+            case [TextTable() as first, Heading(title)], TextTable() as more if title.endswith(", CONTINUED"):
                 blocks[-2:] = [_joined(first, more)]
             case _:
                 blocks.append(block)
     return blocks
 
 
-def _joined(first: Grid, more: Grid) -> Grid:
+def _joined(first: TextTable, more: TextTable) -> TextTable:
     """Each part repeats the columns that name the rows."""
     repeated = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first.header, more.header))))
     rows = [[*left, *right[repeated:]] for left, right in zip(first.rows, more.rows)]
-    return Grid([*first.header, *more.header[repeated:]], rows, [*first.aligns, *more.aligns[repeated:]])
+    return TextTable([*first.header, *more.header[repeated:]], rows, [*first.aligns, *more.aligns[repeated:]])
 
 
 def _blocks(tables: Iterable[Table], most_rows: int) -> Iterator[Block]:
     for table in tables:
         if table.header:
-            yield grid_of(table, most_rows)
+            yield _text_table(table, most_rows)
             if (more := len(table.columns[0]) - most_rows) > 0:
                 yield Paragraph(f"and {more:,} more rows", is_small=True)
         else:
@@ -92,7 +92,7 @@ def long_tables_apart(tables: Sequence[Table], rows: int) -> tuple[list[Table], 
     return [t for t, is_last in zip(tables, goes_last) if not is_last], list(compress(tables, goes_last))
 
 
-def grid_of(table: Table, most_rows: int) -> Grid:
+def _text_table(table: Table, most_rows: int) -> TextTable:
     rows = range(min(len(table.columns[0]), most_rows))
     columns = [_texts(table, column, rows) for column in range(len(table.columns))]
     header = list(map(general, table.header))
@@ -101,7 +101,7 @@ def grid_of(table: Table, most_rows: int) -> Grid:
         for values in table.columns
     ]
     kept = [at for at, cells in enumerate(columns) if any(cells) or not rows]  # a blank one is a chart's place
-    return Grid([header[at] for at in kept], list(zip(*(columns[at] for at in kept))), [aligns[at] for at in kept])
+    return TextTable([header[at] for at in kept], list(zip(*(columns[at] for at in kept))), [aligns[at] for at in kept])
 
 
 def general(value: Value) -> str:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import starmap
 
-from xlregress.report.export.document import Block, Cell, Document, Grid, Heading, Starred
+from xlregress.report.export.document import Block, Cell, Document, Heading, Starred, TextTable
 from xlregress.support.patterns import compiled
 
 PAGE_LINES, PAGE_LETTERS = 46, 78  # what the text of the class article holds, in small type
@@ -45,7 +45,7 @@ def _escaped(text: str) -> str:
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Grid):
+    if isinstance(block, TextTable):
         return "\n\n".join(_tables(block))
     text = _escaped(block.text)
     if isinstance(block, Heading):
@@ -54,24 +54,24 @@ def _block(block: Block) -> str:
     return rf"{{\raggedright\noindent{size} {text}\par\smallskip}}"
 
 
-def _tables(grid: Grid) -> Iterator[str]:
+def _tables(table: TextTable) -> Iterator[str]:
     """A tabular does not break, so one that is too long or too wide for a page is cut into several."""
-    lengths = [max(map(_length, column)) for column in zip(grid.header, *grid.rows)]
-    least = list(map(_least_width, zip(grid.header, *grid.rows)))
+    lengths = [max(map(_length, column)) for column in zip(table.header, *table.rows)]
+    least = list(map(_least_width, zip(table.header, *table.rows)))
     for columns in _side_by_side([each + 2 for each in least]):
         widths, spare = {}, PAGE_LETTERS - sum(least[at] + 2 for at in columns)
         for at in columns:
             widths[at] = min(lengths[at], least[at] + max(spare, 0))
             spare -= widths[at] - least[at]
-        opening = rf"\begin{{tabular}}{{{''.join(grid.aligns[at][0] for at in columns)}}}"
+        opening = rf"\begin{{tabular}}{{{''.join(table.aligns[at][0] for at in columns)}}}"
         gap = 3 + min(max(2 * spare // len(columns), 0), 5)
         style = rf"\footnotesize\setlength{{\tabcolsep}}{{{gap}pt}}\renewcommand{{\arraystretch}}{{1.1}}"
-        for part in _pages(grid, widths):
-            lines = [opening, r"\hline\hline", _row(grid.header, grid.aligns, widths, "b"), r"\hline"]
+        for part in _pages(table, widths):
+            lines = [opening, r"\hline\hline", _row(table.header, table.aligns, widths, "b"), r"\hline"]
             for index in part:
-                lines += [r"\hline"] if index == grid.rule_before and index != part[0] else []
+                lines += [r"\hline"] if index == table.rule_before and index != part[0] else []
                 # In a paper's table, a long name ends beside its coefficient, so that the error is just below.
-                lines.append(_row(grid.rows[index], grid.aligns, widths, "t" if grid.rule_before is None else "b"))
+                lines.append(_row(table.rows[index], table.aligns, widths, "t" if table.rule_before is None else "b"))
             yield "\n".join([rf"\begin{{center}}{style}", *lines, r"\hline\hline", r"\end{tabular}", r"\end{center}"])
 
 
@@ -83,13 +83,13 @@ def _least_width(column: Sequence[Cell]) -> int:
     return min(max(lengths), WIDEST_COLUMN) or 1
 
 
-def _pages(grid: Grid, widths: Mapping[int, int]) -> Iterator[range]:
+def _pages(table: TextTable, widths: Mapping[int, int]) -> Iterator[range]:
     """Parts of about one length. A row with no name, such as that of the errors, stays with the one before."""
-    heights = [max(math.ceil(_length(row[at]) / width) or 1 for at, width in widths.items()) for row in grid.rows]
+    heights = [max(math.ceil(_length(row[at]) / width) or 1 for at, width in widths.items()) for row in table.rows]
     share = sum(heights) / (math.ceil(sum(heights) / PAGE_LINES) or 1)
     start = filled = 0
     for index, height in enumerate(heights):
-        if filled >= share + (0 if grid.rows[index][0] else 1):
+        if filled >= share + (0 if table.rows[index][0] else 1):
             yield range(start, index)
             start, filled = index, 0
         filled += height

@@ -2,7 +2,7 @@
 
 import re
 
-from xlregress.report.export.document import Block, Cell, Document, Grid, Heading
+from xlregress.report.export.document import Block, Cell, Document, Heading, TextTable
 from xlregress.support.patterns import compiled
 
 # What would start emphasis, a link, code, mathematics, a citation, a list or the next cell.
@@ -25,16 +25,16 @@ def _escaped(text: str) -> str:
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Grid):
+    if isinstance(block, TextTable):
         return _table(block)
     return f"## {_escaped(block.text)}" if isinstance(block, Heading) else _escaped(block.text)
 
 
-def _table(grid: Grid) -> str:
-    rows = [list(map(_cell, row)) for row in (grid.header, *grid.rows)]
+def _table(table: TextTable) -> str:
+    rows = [list(map(_cell, row)) for row in (table.header, *table.rows)]
     widths = [max(3, *map(len, column)) for column in zip(*rows)]
-    rows.insert(1, [_RULES[align].format("-" * (width - 2)) for align, width in zip(grid.aligns, widths)])
-    pads = [{"left": str.ljust, "center": str.center, "right": str.rjust}[align] for align in grid.aligns]
+    rows.insert(1, [_RULES[align].format("-" * (width - 2)) for align, width in zip(table.aligns, widths)])
+    pads = [{"left": str.ljust, "center": str.center, "right": str.rjust}[align] for align in table.aligns]
     lines = (" | ".join(pad(text, width) for pad, text, width in zip(pads, row, widths)) for row in rows)
     return "\n".join(f"| {line} |" for line in lines)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xlregress.analyses.comparison import ModelComparison
 from xlregress.analyses.fitted import Fitted
 from xlregress.estimators.section import from_records
-from xlregress.report.export.document import Block, Cell, Grid, Heading, Paragraph, Starred, general, one_line
+from xlregress.report.export.document import Block, Cell, Heading, Paragraph, Starred, TextTable, general, one_line
 from xlregress.report.labels import compared_labels, label
 from xlregress.sheet.values import as_stored
 from xlregress.stats.fit import Inference
@@ -47,7 +47,7 @@ def paper_blocks(comparison: ModelComparison) -> Iterator[Block]:
         rows.append(["Standard errors", *map(Starred, kinds)])
     for key, name in compared_labels(comparison).items():
         rows.append([name, *(Starred(_statistic(key, each.get(key))) for each in comparison.statistics.values())])
-    yield Grid(["", *(f"({name})" for name in comparison.fits)], rows, ["left", *["center"] * len(fits)], foot)
+    yield TextTable(["", *(f"({name})" for name in comparison.fits)], rows, ["left", *["center"] * len(fits)], foot)
     if any(math.isfinite(each.standard_error) for model in estimates for each in model.values()):
         stars = ", ".join(f"{'*' * count} p < {level:g}" for count, level in enumerate(STAR_LEVELS, 1))
         yield Paragraph(f"Standard errors are in brackets. {stars}.", is_small=True)
@@ -55,7 +55,7 @@ def paper_blocks(comparison: ModelComparison) -> Iterator[Block]:
         columns = from_records(comparison.tests)
         cells = [[_statistic(key, value) for value in values] for key, values in columns.items()]
         yield Heading("TESTS OF NESTED MODELS")
-        yield Grid(list(map(label, columns)), list(zip(*cells)), ["center"] * len(cells))
+        yield TextTable(list(map(label, columns)), list(zip(*cells)), ["center"] * len(cells))
 
 
 def _kind_of_errors(fitted: Fitted) -> str:

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from xlregress.data.cells.dates import epoch
 from xlregress.report.axes import fitted_axis
 from xlregress.report.chart_text import on_lines, told_apart
 from xlregress.report.export.document import general, one_line
-from xlregress.sheet.layout import CHART_ROWS, Axis, Chart
+from xlregress.sheet.layout import CHART_ROWS, Axis, Chart, SeriesLook
 from xlregress.sheet.lettering import shortened, text_width
 from xlregress.support.arrays import Floats
 
@@ -26,7 +26,7 @@ AXIS_COLOUR, TEXT_COLOUR = "#7F7F7F", "#222222"
 class Stroke(NamedTuple):
     x: Floats  # a line is broken where either is NaN
     y: Floats
-    look: Literal["markers", "line", "dashes"]
+    look: SeriesLook
     colour: str
     width: float  # in points, of its line or its markers
     legend: str = ""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from html import escape
 from importlib.util import find_spec
 
-from xlregress.report.export.document import Block, Cell, Document, Grid, Heading, one_line
+from xlregress.report.export.document import Block, Cell, Document, Heading, TextTable, one_line
 from xlregress.report.export.picture import WIDTH, Picture
 from xlregress.report.export.svg import as_svg
 from xlregress.sheet.layout import HEADING_COLOUR
@@ -67,28 +67,28 @@ def _body(document: Document, for_word: bool) -> Iterator[str]:
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Grid):
+    if isinstance(block, TextTable):
         return _table(block)
     if isinstance(block, Heading):
         return f"<h2>{escape(block.text)}</h2>"
     return f'<p class="small">{escape(block.text)}</p>' if block.is_small else f"<p>{escape(block.text)}</p>"
 
 
-def _table(grid: Grid) -> str:
+def _table(table: TextTable) -> str:
     def row(tag: str, cells: list[Cell], lines: list[str]) -> str:
         style = f' style="{"; ".join(["padding: 2px 8px", *lines])}"'
-        spaces = [0, *(3 if align == "left" else int(tag == "th") for align in grid.aligns[1:])]
+        spaces = [0, *(3 if align == "left" else int(tag == "th") for align in table.aligns[1:])]
         return "".join(
             f'<{tag} align="{align}"{style}>{_cell(cell, count)}</{tag}>'
-            for cell, align, count in zip(cells, grid.aligns, spaces)
+            for cell, align, count in zip(cells, table.aligns, spaces)
         )
 
     rows = []
-    for index, cells in enumerate(grid.rows):
-        lines = [f"border-top: {_THIN}"] if index == grid.rule_before else []
-        lines += [f"border-bottom: {_THICK}"] if index == len(grid.rows) - 1 else []
+    for index, cells in enumerate(table.rows):
+        lines = [f"border-top: {_THIN}"] if index == table.rule_before else []
+        lines += [f"border-bottom: {_THICK}"] if index == len(table.rows) - 1 else []
         rows.append(f"<tr>{row('td', list(cells), lines)}</tr>\n")
-    header = row("th", list(grid.header), [f"border-top: {_THICK}", f"border-bottom: {_THIN}"])
+    header = row("th", list(table.header), [f"border-top: {_THICK}", f"border-bottom: {_THIN}"])
     return (
         f'<div class="table"><table cellspacing="0" cellpadding="5">\n<thead><tr>{header}</tr></thead>\n'
         f"<tbody>\n{''.join(rows)}</tbody></table></div>{_GAP}"

@@ -98,7 +98,7 @@ def copied_cells(design: Design) -> DataCells:
     check_size(design, count)
     columns = [_clean_cells(each, kept.nonzero()[0]) for each in every]
     areas = [Area(DATA, 0, column, REACH, column) for column in range(len(every))]
-    looks = [Look(date_format(each.values[~np.isnan(each.values)]) if each.dates else None) for each in every]
+    looks = [Look(date_format(each.values) if each.dates else None) for each in every]
     ends = len(design.frame.variables)
     return DataCells(
         {place: LiveVariable(every[place], areas[place], columns[place]) for place in _needed(design)},

@@ -8,21 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlregress.sheet.address import Area
-from xlregress.sheet.values import Formula, Value
+from xlregress.sheet.values import Formula, Moves, Value
 
 
 class Place(NamedTuple):
-    """As a formula is filled down, each of the area's edges stays or moves with it."""
-
     area: Area
-    top_moves: bool = False
-    bottom_moves: bool = False
+    moves: Moves = Moves()
 
-    def at(self, row: int) -> Area:
-        sheet, top, left, bottom, right = self.area
-        return Area(
-            sheet, top + row if self.top_moves else top, left, bottom + row if self.bottom_moves else bottom, right
-        )
+    @property
+    def in_second_row(self) -> Area:
+        area, moves = self
+        return area._replace(top=area.top + int(moves.top), bottom=area.bottom + int(moves.bottom))
 
 
 @dataclass
@@ -35,8 +31,8 @@ class Names:
     def add_columns(self, name: str, area: Area) -> None:
         """`name` is then the formula's own row of them, `name_above` the rows before that, and `name_all` all."""
         first = area._replace(bottom=area.top)
-        self.places[name] = Place(first, top_moves=True, bottom_moves=True)
-        self.places[f"{name}_above"] = Place(first.moved(-1, 0), bottom_moves=True)
+        self.places[name] = Place(first, Moves(top=True, bottom=True))
+        self.places[f"{name}_above"] = Place(first.moved(-1, 0), Moves(bottom=True))
         self.fix(f"{name}_all", area)
 
     def seen_from_outside(self, sheet: str) -> "Names":
@@ -56,4 +52,7 @@ class Names:
         numbered = text.format(**{name: f"{{{index}}}" for index, name in enumerate(used)})
         places = [self.places[name] for name in used]
         results = values.tolist() if isinstance(values, np.ndarray) else values
-        return [Formula(numbered, tuple(each.at(row) for each in places), value) for row, value in enumerate(results)]
+        # The first row stands apart, since a range that grows may be a single cell there.
+        first = Formula(numbered, tuple(each.area for each in places), results[0])
+        areas, moves = tuple(each.in_second_row for each in places), tuple(each.moves for each in places)
+        return [first, *(Formula(numbered, areas, value, moves, down) for down, value in enumerate(results[1:]))]

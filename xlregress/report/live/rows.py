@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlregress.design.matrix import Design
-from xlregress.report.chart_data import MOST_PLOTTED_X
+from xlregress.report.chart_data import MOST_PLOTTED_X, numbers_and_categories
 from xlregress.report.live.data_cells import DataCells, LiveVariable
 from xlregress.report.live.support import cannot
 from xlregress.report.live.terms import column_formula, factor_formula, level_test, levels_name
@@ -43,13 +43,14 @@ class Rows:
         self.used = data.positions[design.used]
         self.roots = np.ones(fit.observations) if design.weights is None else np.sqrt(design.weights)
         # Numbers come before categories, so that one range holds them.
-        self.variables = dict(sorted(data.variables.items(), key=lambda each: bool(each[1].variable.levels)))
-        self.numeric = [place for place, each in self.variables.items() if not each.variable.levels]
+        self.numeric = [place for place, each in data.variables.items() if not each.variable.levels]
+        self.variables = {place: data.variables[place] for place in self.numeric} | data.variables
         self.read = {at: each.as_read() + [""] * (self.size - count) for at, each in self.variables.items()}
         self.places = np.arange(1.0, self.size + 1) + data.has_headings
         self.first = data.y.area.left + 1 if data.across else data.y.area.top + 1
         self.numbers = self.places + self.first - 1
         self.states = self._states()
+        self.lost = self.size - fit.observations - self.states.count("empty")
         constant = [self.roots] if design.constant else []
         self.weighted_x = [*constant, *(x * self.roots for x in design.x_values)]
 
@@ -106,9 +107,7 @@ class Rows:
     def plotted(self) -> Iterator[Plotted]:
         """Each X of the used rows. A category gets one chart, in which its levels are numbered."""
         design = self.design
-        categories = [factor for factor in design.levels if (factor,) in design.model.terms]
-        terms = {(factor,) for factor in categories}
-        numbers = [at for at, column in enumerate(design.columns) if column.term not in terms]
+        numbers, categories = numbers_and_categories(design)
         for at in numbers[:MOST_PLOTTED_X]:
             name, formula = design.names[at], _gathered(f"x{at + design.constant}")
             yield Plotted(

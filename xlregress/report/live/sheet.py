@@ -124,13 +124,12 @@ class _LiveSheet:
     def side_tables(self, page: Page) -> Iterator[Table]:
         """Beside the numbers stand only the notes that stay true when the data change."""
         rows, fit, noun = self.rows, self.fit, self.design.sample.noun
-        lost = rows.size - fit.observations - rows.states.count("empty")
         counts = f'"Live: "&{{count}}&" {noun}s of data are used, and "&{{lost}}&" left out."'
         state = (
             f'IF({{message}}<>"","STOPPED. "&{{message}},'
             f'IF({_IS_LEVEL},{counts},"The confidence level must be from 50 to below 100."))'
         )
-        now = f"Live: {fit.observations} {noun}s of data are used, and {lost} left out."
+        now = f"Live: {fit.observations} {noun}s of data are used, and {rows.lost} left out."
         yield Table(0, SIDE_COLUMN, [[self.names.formula(state, now)]])
         critical = f"IF({_IS_LEVEL},TINV(1-{_PERCENT}/100,{{Df_residual}}),NA())"
         cells: list[list[Value]] = [[Setting(fit.confidence)], [self.names.formula(critical, fit.critical_value)]]

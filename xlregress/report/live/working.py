@@ -13,7 +13,7 @@ from xlregress.report.precision import common_format
 from xlregress.sheet.address import Area, cell
 from xlregress.sheet.layout import HEADING, Column, Formats, Look, Sheet, Table, text
 from xlregress.sheet.number_formats import NumberFormat
-from xlregress.sheet.values import Value
+from xlregress.sheet.values import Moves, Value
 from xlregress.support.phrases import listed
 
 # LINEST loses about as many digits as a column's inflation has, so this leaves it nine.
@@ -152,7 +152,7 @@ class Working:
         yield Worked("last", "Last place that is read", last, length)
         yield Worked("count", "Used", 'COUNTIF({state_all},"used")', fit.observations)
         lost = 'COUNTIF({state_all},"missing")+COUNTIF({state_all},"no weight")+COUNTIF({state_all},"left out")'
-        yield Worked("lost", "Left out", lost, rows.size - fit.observations - rows.states.count("empty"))
+        yield Worked("lost", "Left out", lost, rows.lost)
         rounding = f"{ROUNDING:.0E}*SUMPRODUCT(ABS({{coefficients}}),{{lengths}})"
         yield Worked("rounding", "Size of rounding errors", rounding, self._rounding)
         squares = "IF(SQRT(SUMSQ({residual_all}))<={rounding},0,SUMSQ({residual_all}))"
@@ -189,7 +189,8 @@ class Working:
             self.names.fix(each.name, cell("", row, 1))
 
         def columns() -> list[Column]:
-            return [[each.heading for each in cells], [self.names.formula(str(e.formula), e.values) for e in cells]]
+            formulas = [self.names.formula(str(each.formula), each.values) for each in cells]
+            return [[each.heading for each in cells], formulas]
 
         self._add_table(title, [None, heading], len(cells), columns, [[_format(each.values) for each in cells]])
 
@@ -239,7 +240,8 @@ class Working:
         for place, each in self.rows.variables.items():
             if each.marks:
                 self._add_line(f"marks{place}", f"Missing in {each.variable.name}", each.marks)
-        self._row += self._row > start
+        if self._row > start:
+            self._row += 1
 
     def _add_line(self, name: str, title: str, values: Sequence[Value]) -> None:
         table = Table(self._row, 0, [[title], *([value] for value in values)])
@@ -279,7 +281,7 @@ class Working:
         for name, ends in self.rows.spans.items():
             self.names.add_columns(name, reduce(Area.enclosing, (places[f"{end}_all"].area for end in ends)))
         for name in ("before", "state"):
-            places[f"{name}_last"] = places[f"{name}_above"]._replace(top_moves=True)
+            places[f"{name}_last"] = places[f"{name}_above"]._replace(moves=Moves(top=True, bottom=True))
 
     def _add_columns(self, title: str, left: int, columns: Sequence[Worked]) -> None:
         row, top = self._row, self._row + 2

@@ -8,10 +8,11 @@ from xlregress.analyses.run import Analysis
 from xlregress.estimators.remarks import lone_columns
 from xlregress.report.axes import fitted_axis
 from xlregress.report.chart_data import BLUE, GREY
+from xlregress.report.labels import limit_headings
 from xlregress.report.page import Page, as_cells
 from xlregress.report.precision import table_formats
 from xlregress.report.shapes import PALE, traced
-from xlregress.report.summary.tables import HEADINGS, limit_headings, with_blanks
+from xlregress.report.summary.tables import HEADINGS, with_blanks
 from xlregress.report.summary.wording import with_short_knots
 from xlregress.sheet.layout import Axis, Chart, Table
 from xlregress.stats.fit import Coefficients, Inference
@@ -50,7 +51,7 @@ def table(page: Page, analysis: Analysis, keys: Sequence[str], terms: Sequence[i
     is_slope = _is_slope(analysis)
     for key in (key for key in keys if key.endswith("_ratio")):  # that of an intercept compares nothing
         columns[key] = [each if is_slope[at] else None for at, each in zip(terms, columns[key])]
-    labels = HEADINGS | limit_headings(analysis)
+    labels = HEADINGS | limit_headings(analysis.options.confidence)
     header = [None, *(labels.get(key, page.label(key)) for key in keys)]
     cells = [names, *(columns[key] for key in keys)]
     return with_blanks(page.table(header, cells, [None, *(formats[key] for key in keys)]))

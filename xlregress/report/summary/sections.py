@@ -7,10 +7,11 @@ from xlregress.analyses.forecast import Forecasts
 from xlregress.analyses.groups import Groups
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.section import Section, from_records, to_records
+from xlregress.report.labels import limit_headings
 from xlregress.report.page import Page, as_cells
 from xlregress.report.precision import given_format, numbers_in
 from xlregress.report.summary.coefficients import has_plain_ratios
-from xlregress.report.summary.tables import FOR_EXPERTS, HEADINGS, SHORT_LABELS, limit_headings, with_blanks
+from xlregress.report.summary.tables import FOR_EXPERTS, HEADINGS, SHORT_LABELS, with_blanks
 from xlregress.sheet.layout import Formats, Table
 from xlregress.sheet.lettering import shortened, text_width
 
@@ -42,7 +43,7 @@ def further_tables(page: Page, analysis: Analysis, columns: int, is_paged: bool)
         if is_paged and section.key == "calibration" and not _fits(page, section.labels["x"]):
             section = section._replace(labels={**section.labels, "x": "X"})
         most = None if not is_paged else MOST_OUTLIERS if section.key == "outliers" else MOST_ROWS
-        narrow = _narrowed(section, limit_headings(analysis), _TECHNICAL if is_paged else ())
+        narrow = _narrowed(section, limit_headings(analysis.options.confidence), _TECHNICAL if is_paged else ())
         excerpt = _excerpt(page, narrow, most)
         if excerpt.rows and len(excerpt.table.columns) <= columns:
             is_whole = not is_paged or section.columns.keys().isdisjoint(_TECHNICAL)
@@ -89,7 +90,7 @@ def _fits(page: Page, heading: str, values: Any = ()) -> bool:
 
 
 def _forecasts(page: Page, analysis: Analysis, forecasts: Forecasts) -> Excerpt:
-    results, labels = forecasts.results, limit_headings(analysis)
+    results, labels = forecasts.results, limit_headings(analysis.options.confidence)
     leading = {key: results[key] for key in ("row", "group", "time") if key in results and any(results[key])}
     ends = ("lower", "upper") if "lower" in results else ("mean_lower", "mean_upper")
     keys = ["predicted"] if "probabilities" in results else ["predicted", *ends, "repeats_lower", "repeats_upper"]
@@ -144,6 +145,6 @@ def _groups(page: Page, analysis: Analysis, groups: Groups) -> Excerpt:
             yield {"name": name, "observations": each.fit.observations, **values, **each.statistics(r_square)}
 
     what = "THE SLOPE" if has_lone_slope else "COEFFICIENTS" if has_terms else "THE FIT"
-    labels |= {**limit_headings(analysis), "name": shortened(groups.name, grid.first - 2)}
+    labels |= {**limit_headings(analysis.options.confidence), "name": shortened(groups.name, grid.first - 2)}
     labels |= {"standard_error": HEADINGS["standard_error"]} if has_lone_slope else {}
     return _excerpt(page, Section("", f"{what} IN EACH GROUP", from_records(list(records())), labels), MOST_ROWS)

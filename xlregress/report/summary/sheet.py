@@ -56,8 +56,7 @@ class SummaryPage:
     def __init__(self, page: Page, analysis: Analysis, prints_more: bool) -> None:
         self._page, self._analysis, self._prints_more = page, analysis, prints_more
         in_formula = bool(page.placement and page.placement.in_formula)
-        self._is_paged = bool(page.placement and page.placement.is_paged) and not in_formula
-        self._is_printed = self._is_paged and not page.is_on_users_sheet
+        self._is_paged = page.is_paged and not in_formula
         self._height = ENDLESS_PAGE if not self._is_paged else FIRST_PAGE if prints_more else ONLY_PAGE
         self._keys = coefficients.keys_shown(analysis, MOST_NUMBER_COLUMNS + 1 if in_formula else MOST_NUMBER_COLUMNS)
         self._names = [wording.with_short_knots(analysis, name) for name in analysis.fitted.term_names]
@@ -79,7 +78,7 @@ class SummaryPage:
         notes = page.worded(wording.in_plain_numbers(page.report.notes))
         equation = [line for each in wording.equations(analysis) for line in page.equation_lines(each)]
         fit_table = page.values_table(self._statistics, tables.SHORT_LABELS, FIT_ROOM)
-        asked_for = tables_asked_for(page, analysis) if self._is_printed else {}
+        asked_for = tables_asked_for(page, analysis) if page.is_printed else {}
         further = further_tables(page, analysis, self._columns, self._is_paged)
         checks, shown_sections = self._checks(), [CHECKS]
         name_room = page.grid.first - 1 if self._is_paged else ENDLESS_PAGE
@@ -112,7 +111,7 @@ class SummaryPage:
             if lines[key] and self._add_excerpt(excerpt, lines[key]):
                 shown_sections.append(key)
         if unusual and lines["unusual"]:
-            unusual = tables.first_rows(unusual, lines["unusual"])
+            unusual = unusual.part(slice(lines["unusual"]))
             self._place(running_on(unusual, page.grid, self._columns - len(unusual.columns)), corner="UNUSUAL ROWS")
             self._close_up()
         if self.charts.least_rows:
@@ -154,7 +153,7 @@ class SummaryPage:
         return replace(checks, run_on=self._columns - CHECKS_COLUMN - 2) if checks else None
 
     def _apart(self, table: Table) -> Table:
-        return with_headings_apart(table, self._widths) if self._is_printed else table
+        return with_headings_apart(table, self._widths) if self._page.is_printed else table
 
     def _lines_in(self, table: Table) -> int:
         """With its header."""
@@ -163,7 +162,7 @@ class SummaryPage:
 
     def _height_for(self, name: str) -> float:
         room = self._page.grid.first - 1
-        return height_of(len(wrapped(name, room, ""))) if self._is_printed and text_width(name) > room else LINE
+        return height_of(len(wrapped(name, room, ""))) if self._page.is_printed and text_width(name) > room else LINE
 
     def _add_title(self) -> None:
         page, analysis = self._page, self._analysis
@@ -207,7 +206,7 @@ class SummaryPage:
         """As many rows as fit. Returns whether that is the whole table."""
         table = excerpt.table
         while self._lines_in(table) > lines and len(table.columns[0]) > 1:
-            table = tables.first_rows(table, len(table.columns[0]) - 1)
+            table = table.part(slice(-1))
         rows = len(table.columns[0])
         self._place(running_on(table, self._page.grid, self._columns - len(table.columns)), excerpt.title_for(rows))
         self._close_up()

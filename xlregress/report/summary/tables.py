@@ -30,22 +30,12 @@ HEADINGS = {
 }
 
 
-def limit_headings(analysis: Analysis) -> dict[str, str]:
-    return {end: f"{end.title()} {analysis.options.confidence:g}%" for end in ("lower", "upper")}
-
-
 def with_blanks(table: Table) -> Table:
     """In place of #N/A, which would puzzle a reader. The notes say why a value is missing."""
     columns = [
         [None if isinstance(each, float) and math.isnan(each) else each for each in values] for values in table.columns
     ]
     return replace(table, columns=columns)
-
-
-def first_rows(table: Table, count: int) -> Table:
-    rows = range(len(table.columns[0]))[:count]
-    looks = [look._replace(formats=look.formats and list(map(look.format_at, rows))) for look in table.looks]
-    return replace(table, columns=[values[:count] for values in table.columns], looks=looks)
 
 
 def fit_statistics(analysis: Analysis) -> dict[str, Any]:
@@ -117,13 +107,8 @@ def unusual_row_table(page: Page, analysis: Analysis, found: Columns, most: int,
     if "why" in found:
         columns["why"] = list(found["why"][: len(rows)])
     formats = table_formats(columns)
-    if (
-        not outcomes
-        and (own := given_format(y))
-        and own.kind != "scientific"
-        and own.decimals < 4
-        and abs(y).max() < 1e7
-    ):
-        formats["actual"] = own
+    typed = None if outcomes or abs(y).max() >= 1e7 else given_format(y)
+    if typed and typed.kind != "scientific" and typed.decimals < 4:
+        formats["actual"] = typed
     header = [noun if key == "row" else page.label(key) or None for key in columns]
     return page.table(header, list(columns.values()), list(formats.values()))

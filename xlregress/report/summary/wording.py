@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.base import EQUATION_DIGITS as FULL_DIGITS
-from xlregress.report.answers import answers
 from xlregress.report.precision import written_out
+from xlregress.report.summary.answers import answers
 from xlregress.sheet.lettering import shortened, text_width
 from xlregress.support.patterns import compiled
 from xlregress.support.phrases import counted, listed

@@ -10,7 +10,7 @@ from xlregress.design.equation import equation
 from xlregress.design.matrix import Design
 from xlregress.estimators.section import Plot
 from xlregress.report.axes import fitted_axis
-from xlregress.report.chart_data import MOST_PLOTTED_X, ORANGE, Plotter
+from xlregress.report.chart_data import MOST_PLOTTED_X, ORANGE, Plotter, numbers_and_categories
 from xlregress.report.page import Page, source_in
 from xlregress.report.shapes import plot_chart
 from xlregress.sheet.layout import Axis, Chart, Series, Table
@@ -21,10 +21,7 @@ from xlregress.stats.least_squares import LeastSquares
 def add_residual_and_fit_plots(plotter: Plotter, design: Design, fit: LeastSquares, table: Table) -> None:
     options = design.options
     words, page = LABELS[options.language], plotter.page
-    # A category gets one chart, where the ToolPak would draw one for each of its dummies.
-    categories = [factor for factor in design.levels if (factor,) in design.model.terms]
-    terms = {(factor,) for factor in categories}
-    numbers = [at for at, column in enumerate(design.columns) if column.term not in terms]
+    numbers, categories = numbers_and_categories(design)
     if len(numbers) > MOST_PLOTTED_X:
         page.report.notes.append(f"Only the first {MOST_PLOTTED_X} of the {len(numbers)} X columns are plotted.")
     names, xs, columns = design.names, design.x_values, design.columns

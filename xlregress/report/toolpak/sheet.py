@@ -31,7 +31,7 @@ def toolpak_report(analysis: Analysis, placement: Placement | None) -> Report:
     options, page = analysis.options, Page("Regression", placement, analysis.sample, analysis.notes)
     report, words = page.report, LABELS[analysis.options.language]
     report.tables = toolpak.summary_tables(analysis)
-    page.row, names_width = report.tables[-1].end_row + 3, next(report.tables[-1].widths())
+    page.row, names_width = report.tables[-1].end_row + 3, report.tables[-1].widths[0]
     residuals, probabilities = toolpak.residual_table(analysis, fit), toolpak.probability_table(analysis)
     for title, table in (("RESIDUAL OUTPUT", residuals), ("PROBABILITY OUTPUT", probabilities)):
         if table:
