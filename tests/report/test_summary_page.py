@@ -121,7 +121,25 @@ def test_computed_knots_are_shown_short():
 
 def test_findings_on_slopes_give_way_before_cautions():
     slopes = ["Y is 2 higher where a is higher by 1.", "Y is 3 lower for B than for A."]
-    assert least_needed(["It fits.", *slopes, "A curve.", "An outlier.", "Unequal spread.", "No cause."]) == 2
+    assert least_needed(["It fits.", *slopes, "A curve.", "An outlier.", "Unequal spread.", "No cause."], {}) == 2
+
+
+def test_the_least_clear_slope_gives_way_first():
+    slopes = ["Y is 2 higher where age is higher by 1.", "Y is 3 lower for used cars than for A."]
+    assert least_needed(["It fits.", *slopes, "No cause."], {"age": 2.5, "used cars": 2.8, "A": 9}) == 1
+
+
+def test_a_year_of_forecasts_stays_whole_beside_its_seasons():
+    months = np.arange("2015-01", "2022-07", dtype="datetime64[M]").astype("datetime64[D]")
+    steps = np.arange(90)
+    sales = 100 + steps**2 / 30 + 30 * np.sin(steps * np.pi / 6) + NOISE.cumsum()
+    report = report_of("Sales ~ trend() + month(Month)", {"Month": months, "Sales": sales}, ahead=12)
+    assert len(table_under(report, "FORECASTS")[1].columns[0]) == 12
+
+
+def test_a_lone_forecast_says_what_it_is_for():
+    report = report_of("y ~ a + tier", predict={"a": [9.5], "tier": ["mid"]})
+    assert "for a = 9.5 and tier = mid." in " ".join(map(str.strip, report.tables[1].columns[0]))
 
 
 def test_a_quoted_number_stays_as_it_was_typed():

@@ -12,6 +12,8 @@ from openpyxl.utils import get_column_letter, range_boundaries
 import xlregress
 from tests.excel.simulator import Simulator
 from tests.support import audit, save
+from xlregress.sheet.layout import Sheet, Table, text
+from xlregress.sheet.printing import printing_of
 
 LONG = "Share of households below the regional poverty line, per cent of them all"
 WIDEST_PAGE = 734 / 0.73 / 5.6  # Letter sideways at 8 points, in digits
@@ -47,8 +49,8 @@ def printed_areas():
     return [range_boundaries(each.rpartition("!")[2]) for each in found[1].split(",")]
 
 
-def find(sheet, text):
-    return [cell for row in sheet.iter_rows() for cell in row if str(cell.value).startswith(text)]
+def find(sheet, start):
+    return [cell for row in sheet.iter_rows() for cell in row if str(cell.value).startswith(start)]
 
 
 @pytest.mark.parametrize("x", ["Price", LONG])
@@ -110,3 +112,35 @@ def test_the_add_in_repeats_the_header_too():
     excel = Simulator(save([list(data), *data.values.tolist()]))
     assert excel.dialog(y="D1:D91", x="B1:B91", labels=True, residuals=True, new_sheet="Fit") == []
     assert excel.sheet("Fit").setup["printtitlerows"] == "$24:$24"
+
+
+def test_a_report_a_little_longer_than_a_page_shrinks_onto_it():
+    sheet = fitted(what_if=True)
+    assert (sheet.page_setup.fitToHeight, sheet.row_breaks.count) == (1, 0)
+
+
+@pytest.mark.parametrize("rows", range(36, 46))
+def test_no_page_holds_only_a_note(rows):
+    small = Table(rows + 3, 0, [[1.0] * 4], ["B"])
+    tables = [text(0, 0, *["A line."] * rows), text(rows + 2, 0, "B"), small, text(rows + 9, 0, "NOTES", "One.")]
+    assert all(row <= rows + 2 for row in printing_of(Sheet(tables)).row_breaks)
+
+
+def test_a_long_name_of_y_does_not_widen_the_summary():
+    data = shops().rename(columns={"Sales": LONG})
+    sheet = sheet_of(xlregress.regress(LONG, "Price", data=data, residuals=True))
+    assert sheet.column_dimensions["B"].width < 20
+    assert find(sheet, "Predicted")[0].alignment.wrap_text
+
+
+def test_a_table_in_parts_keeps_each_limit_with_the_other():
+    data = shops().assign(Large=lambda data: 1 * (data.Sales + 1e8 * np.sin(data.index) > 1.5e8))
+    sheet = sheet_of(xlregress.regress("Large", "Price", data=data, estimator="logit", diagnostics=True))
+    assert find(sheet, "ALL COEFFICIENTS")[1].value.endswith("CONTINUED")
+    assert all(each.offset(0, 1).value.startswith("Upper") for each in find(sheet, "Lower"))
+
+
+def test_describe_counts_only_the_commonest_of_very_many_levels():
+    data = shops().assign(Customer=[f"C{min(at // 2, 39)}" for at in range(90)])
+    (others,) = find(sheet_of(xlregress.describe(["Price", "Customer"], data=data)), "(30 others)")
+    assert (others.offset(-10, 0).value, others.offset(0, 1).value) == ("C39", 60)

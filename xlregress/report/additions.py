@@ -34,8 +34,19 @@ def add_sections(page: Page, analysis: Analysis, left_out: Collection[str] = ())
             section = section._replace(
                 columns={**_new_labels(page, analysis.sample, section.columns), **section.columns}
             )
+        if page.is_printed and page.grid.is_fixed:
+            section = with_changes_in_names(section)
         if section.key not in left_out and _length(section):
             page.add_section(_without_empty_columns(section), _formats_of(section))
+
+
+def with_changes_in_names(section: Section) -> Section:
+    """A summary's page has only one column that is wide enough for words."""
+    if section.key != "marginal_effects" or "change" not in section.columns:
+        return section
+    columns = dict(section.columns)
+    columns["name"] = [f"{name}, {change}" for name, change in zip(columns["name"], columns.pop("change"))]
+    return section._replace(columns=columns)
 
 
 def labelled_rows(page: Page, analysis: Analysis) -> Columns:

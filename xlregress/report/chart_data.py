@@ -60,7 +60,7 @@ class Plotter:
         self._copies: list[Source] = []
         if not (page.placement and page.placement.beside_input and all(each.cells for each in data)):
             self._copies = page.add_copy([each.label for each in data], [each.values for each in data])
-            page.data_copies = 1
+            page.has_copied_data = True
 
     @property
     def copies(self) -> list[Area]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from xlregress.report.precision import MOST_ROWS_APART, numbers_in, within
@@ -98,9 +99,13 @@ def across_pages(table: Table, grid: Grid, repeated: int = 1) -> Iterator[Table]
     wanted = min(int(_longest(table.columns[-1]) // _usual(grid)), 3) if count > repeated else 0
     parts = max(-(-(count + wanted - repeated) // (grid.columns - repeated)), 1)
     step = max(-(-(count + wanted - repeated) // parts), 1)
-    for start in range(repeated, max(count, repeated + 1), step):
-        kept = [*range(min(repeated, count)), *range(start, min(start + step, count))]
-        yield running_on(_with_columns(table, kept), grid)
+    starts = [*range(repeated, max(count, repeated + 1), step), count]
+    for at in range(1, len(starts) - 1):
+        if "Upper" in str(table.header[starts[at]]):  # it stays with its lower limit
+            starts[at] += 1 if starts[at] - starts[at - 1] < grid.columns - repeated else -1
+    for start, end in pairwise(starts):
+        if start < end or start == repeated:
+            yield running_on(_with_columns(table, [*range(min(repeated, count)), *range(start, end)]), grid)
 
 
 def running_on(table: Table, grid: Grid, columns_free: int | None = None) -> Table:

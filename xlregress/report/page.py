@@ -69,7 +69,7 @@ class Page:
         self.grid: Grid = USERS if self.is_on_users_sheet else PRINTED if self.is_printed else FREE
         self.last_of_all: list[Callable[[], None]] = []  # they add tables that are to be out of the way
         self.reserved_rows = 0  # down to the end of a table that is added last of all
-        self.data_copies = 0  # how many tables at the start of the copy hold the data themselves
+        self.has_copied_data = False  # whether the copy's first table holds the data themselves
         self._charts: list[tuple[Chart, Tile]] = []
         self._copied: dict[int, Source] = {}
         self._right = 0  # the column after all that text runs on into
@@ -268,22 +268,20 @@ class Page:
             rows = chart_rows(report, charts, top, self.is_printed, keeps_to_pages=is_dressed and not top)
             columns = chart_columns({} if self.is_on_users_sheet else report.column_widths(), charts, left)
             report.charts += [covering(chart, rows[tile.down], columns[tile.across]) for chart, tile in charts]
-        if len(copied := report.copy.tables) > self.data_copies:  # nobody wants the charts' points on paper
-            corner = cell("", 0, 0)
-            report.copy.printed = copied[0].area(corner) if self.data_copies else corner.moved(0, copied[-1].end_column)
+        if copied := report.copy.tables:  # nobody wants the charts' points on paper
+            report.copy.printed = cell("", 0, copied[-1].end_column)
         if self.last_of_all:
             self._add_out_of_the_way(charts_below)
         return report
 
     def _dress_copy(self) -> None:
-        """The data are printed too, so their dates must look like dates."""
-        if self.data_copies and len(tables := self.report.copy.tables):
+        """Its dates must look like dates."""
+        if self.has_copied_data and (tables := self.report.copy.tables):
             header, columns = tables[0].header, tables[0].columns
             kinds = (date_format if label in self._dated else given_format for label in header)
             formats = [kind(numbers_in(values)) for kind, values in zip(kinds, columns)]
             table = dressed(header, columns, formats, FREE._replace(header=26), self.report.date_1904)
             tables[0] = table.aligned("right")
-            narrow_to_pages(self.report.copy)
             self.report.copy.heights = wrapped_heights(self.report.copy)
 
     def covered(self) -> Area:

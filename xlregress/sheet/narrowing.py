@@ -68,7 +68,8 @@ def _need(table: Table, index: int) -> Need:
     texts = texts_in(table.columns[index])
     longest = max(map(text_width, texts), default=0) + GAP
     if not _is_ours(table):
-        width = max(text_width(heading) + 1, longest, GENERAL_NUMBER)
+        wraps = table.looks and table.looks[index].header_wraps
+        width = max(LEAST_WIDTH if wraps else text_width(heading) + 1, longest, GENERAL_NUMBER)
         return Need(width, width)
     numbers, longest = table.number_width(index) + 0.5, longest + table.looks[index].indent
     words = [word for text in (heading, *texts[:MOST_ROWS_WRAPPED]) for word in text.split()]
@@ -90,5 +91,5 @@ def _rewrapped(table: Table, widths: Mapping[int, float]) -> Table:
 
 
 def _is_ours(table: Table) -> bool:
-    """The ToolPak's cells never wrap."""
+    """The ToolPak's tables are not wrapped to fit."""
     return bool(table.looks and table.header_style.heading)

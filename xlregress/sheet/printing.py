@@ -14,6 +14,7 @@ MARGIN = 0.4  # inches
 DIGIT_POINTS, ROW_POINTS, DEFAULT_WIDTH = 5.6, 15.0, 9.14
 CELL_POINTS, LEAST_POINTS, LEAST_POINTS_UPRIGHT = 11, 8, 9
 LONG_TABLE, FIRST_ROWS, MOST_ROWS_PLANNED = 25, 10, 2000  # a long table's first rows stay with its header
+FEWEST_LINES = 7  # on a page
 # The short and long sides within the margins, in points.
 _A4, _LETTER = (537, 784), (554, 734)
 PAGE_DIGITS, PAGE_ROWS = 179, 44  # what a sideways page holds at the least size, with a heading
@@ -53,11 +54,14 @@ def printing_of(sheet: Sheet, rows_to_come: int = 0) -> Printing:
     smallest = min([CELL_POINTS, *(chart.text_size for chart in sheet.charts)])
     least = math.ceil(100 * (LEAST_POINTS_UPRIGHT if is_upright else LEAST_POINTS) / smallest)
     room = min(width for width, _ in papers) / least * 100
+    height = tallest = min(height for _, height in papers) / least * 100
     if fits := edges[-1] <= room and not rows_to_come:
         height = min(height / min(width / edges[-1], 1) for width, height in papers)
-    else:
-        height = min(height for _, height in papers) / least * 100
-    is_one_page = fits and is_upright and max((each.bottom for each in everything), default=0) < sheet.page_rows
+    bottom = max((each.bottom for each in everything), default=0)
+    if is_upright:
+        is_one_page = fits and bottom < sheet.page_rows
+    else:  # smaller print is better than a second page with a few lines
+        is_one_page = fits and bottom < MOST_ROWS_PLANNED and _row_edges(sheet, bottom)[-1] <= tallest
     title_row = None if is_one_page else _title_row(headed, texts, charts)
     height = 0.98 * height - (0 if title_row is None else sheet.heights.get(title_row, ROW_POINTS))
     rows = [] if is_one_page else list(_row_breaks(sheet, headed, texts, charts, height, rows_to_come))
@@ -184,11 +188,20 @@ def _row_breaks(
     in_charts = {row for each in charts for row in range(each.top + 1, each.bottom + 1)}
     in_any = in_charts.union(*kept)
     last = min(max([rows_to_come, *in_any]), sheet.printed.bottom if sheet.printed else SHEET_ROWS, MOST_ROWS_PLANNED)
-    edges = [0.0, *accumulate(sheet.heights.get(row, ROW_POINTS) for row in range(last + 1))]
+    edges = _row_edges(sheet, last)
+    # No page is left with only a short note, or a table of a row or two.
+    ends = [last + 1, *(each.top - 2 for each in headed if each.height > most)]
+    too_late = {row for end in ends for row in range(end - FEWEST_LINES + 1, end)}
     if start := sheet.page_rows:
         yield start
     while start < last and edges[-1] - edges[start] > room:
         fitting = [row for row in range(start + 1, last + 1) if edges[row] - edges[start] <= room] or [start + 1]
         best = [row for row in fitting[len(fitting) // 8 :] if row not in in_any]
+        best = [row for row in best if row not in too_late] or best
         start = (best or [row for row in fitting if row not in in_charts] or fitting)[-1]
         yield start
+
+
+def _row_edges(sheet: Sheet, last: int) -> list[float]:
+    """In points from the top, down to the foot of the last row."""
+    return [0.0, *accumulate(sheet.heights.get(row, ROW_POINTS) for row in range(last + 1))]

@@ -73,7 +73,7 @@ def live_report(analysis: Analysis, placement: Placement, read: ReadAreas | None
     working = Working(Rows(design, fit, data))
     page = Page("Regression", placement, analysis.sample, analysis.notes)
     sheet = _LiveSheet(analysis, working)
-    growing = list(sheet.row_tables())
+    growing = [toolpak.with_long_headings_wrapped(each) if page.is_printed else each for each in sheet.row_tables()]
     page.report.tables = [*sheet.summary_tables(), *sheet.side_tables(page), *growing]
     for chart in sheet.charts():
         page.add_chart(chart)

@@ -2,9 +2,15 @@
 
 import math
 
+import numpy as np
+
+from xlregress.analyses.forecast import Forecasts
 from xlregress.analyses.groups import Groups
 from xlregress.analyses.run import Analysis
-from xlregress.support.phrases import amount, justified_digits, p_phrase
+from xlregress.report.precision import given_format
+from xlregress.support.phrases import amount, justified_digits, listed, p_phrase
+
+MOST_X_STATED = 8
 
 
 def answers(analysis: Analysis) -> list[str]:
@@ -16,7 +22,9 @@ def answers(analysis: Analysis) -> list[str]:
 
 
 def _on_forecast(analysis: Analysis) -> list[str]:
-    found = analysis.forecasts.results if analysis.forecasts and not analysis.sample.y.outcomes else {}
+    if not analysis.forecasts or analysis.sample.y.outcomes:
+        return []
+    found = analysis.forecasts.results
     if len(found.get("lower", ())) != 1 or not math.isfinite(margin := found["upper"][0] - found["lower"][0]):
         return []
     values = (found[key][0] for key in ("predicted", "lower", "upper"))
@@ -24,8 +32,23 @@ def _on_forecast(analysis: Analysis) -> list[str]:
     caution = ", which is an extrapolation" if found["extrapolated"][0] else ""
     return [
         f"The forecast of {analysis.design.explained_name} is {predicted} "
-        f"({analysis.options.confidence:g}% limits {lower} to {upper}){caution}."
+        f"({analysis.options.confidence:g}% limits {lower} to {upper}){_for_what(analysis.forecasts)}{caution}."
     ]
+
+
+def _for_what(forecasts: Forecasts) -> str:
+    """The page's table has room for only a few X."""
+    if "time" in forecasts.results and (time := forecasts.results["time"][0]):
+        return f" for {time}"
+    pairs = [f"{name} = {_stated(values[0])}" for name, values in forecasts.given.items()]
+    return f" for {listed(pairs, most=len(pairs))}" if 0 < len(pairs) <= MOST_X_STATED else ""
+
+
+def _stated(value: str | float) -> str:
+    if isinstance(value, str):
+        return value
+    typed = given_format(np.array([value], float))
+    return typed.text(value) if typed else ""
 
 
 def _on_groups(groups: Groups, level: float) -> list[str]:

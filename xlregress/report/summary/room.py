@@ -35,7 +35,9 @@ def share_out(
 
     # The parts give way in this order, each down to so many lines.
     steps = [("unusual", 3), *((key, 0) for key in reversed(further)), ("taller charts", 0), ("equation", 5)]
-    steps += [*answers(14), ("findings", 12), ("equation", 2), ("notes", 5), ("unusual", 2), *answers(8)]
+    steps += [*answers(14), ("findings", 12), ("equation", 2), ("notes", 5), ("unusual", 2)]
+    if asked_for:  # a year's forecasts matter more than the details of the model
+        steps += [("equation", 0), ("unusual", 0), ("notes", 3), ("findings", 9), ("terms", 5), *answers(8)]
     steps += [("terms", 24), ("findings", 9), ("unusual", 1), ("notes", 3), *answers(5), ("equation", 0), ("terms", 4)]
     all_or_nothing, taken = ("equation", *further), []
     for part, least in steps:

@@ -7,6 +7,7 @@ from xlregress.analyses.forecast import Forecasts
 from xlregress.analyses.groups import Groups
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.section import Section, from_records, to_records
+from xlregress.report.additions import with_changes_in_names
 from xlregress.report.labels import limit_headings
 from xlregress.report.page import Page, as_cells
 from xlregress.report.precision import given_format, numbers_in
@@ -66,9 +67,7 @@ def tables_asked_for(page: Page, analysis: Analysis) -> dict[str, Excerpt]:
 def _narrowed(section: Section, headings: Mapping[str, str], left_out: tuple[str, ...]) -> Section:
     """With the headings and the order of the coefficients' table, and a term and its change in one column."""
     labels = {key: text.replace("Predicted ", "As ", 1) for key, text in section.labels.items() if "predicted" in key}
-    columns = {key: values for key, values in section.columns.items() if key not in left_out}
-    if "change" in columns:
-        columns["name"] = [f"{name}, {change}" for name, change in zip(columns["name"], columns.pop("change"))]
+    columns = {key: values for key, values in with_changes_in_names(section).columns.items() if key not in left_out}
     if "label" in columns:
         columns = {"name": columns.pop("label"), **columns}
     if columns.keys() >= set(_IN_ORDER):

@@ -111,4 +111,6 @@ def unusual_row_table(page: Page, analysis: Analysis, found: Columns, most: int,
     if typed and typed.kind != "scientific" and typed.decimals < 4:
         formats["actual"] = typed
     header = [noun if key == "row" else page.label(key) or None for key in columns]
+    if not outcomes and design.y_name != design.explained_name:
+        header = [f"{each}, Fitted Scale" if each in ("Actual", "Predicted") else each for each in header]
     return page.table(header, list(columns.values()), list(formats.values()))

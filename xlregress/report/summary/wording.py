@@ -1,13 +1,16 @@
 """The summary's title, and its sentences and equation in the few digits that a reader needs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
 
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.base import EQUATION_DIGITS as FULL_DIGITS
 from xlregress.report.precision import written_out
 from xlregress.report.summary.answers import answers
 from xlregress.sheet.lettering import shortened, text_width
+from xlregress.stats.fit import Inference
 from xlregress.support.patterns import compiled
 from xlregress.support.phrases import counted, listed
 
@@ -71,10 +74,29 @@ def with_short_knots(analysis: Analysis, text: str) -> str:
     return _NUMBER.sub(shown, text)
 
 
-def least_needed(paragraphs: Sequence[str]) -> int:
-    """The place of the last on a slope, which the table shows too, or else of the middle one: cautions stand last."""
-    slopes = [at for at, each in enumerate(paragraphs) if _ON_A_SLOPE.search(each)]
-    return slopes[-1] if len(slopes) > 1 else len(paragraphs) // 2
+def least_needed(paragraphs: Sequence[str], clarities: Mapping[str, float]) -> int:
+    """The place of the least clear on a slope, which the table shows too, or else of the middle one.
+
+    Cautions stand last, and the table cannot be read without its base levels.
+    """
+    slopes = {at: found for at, each in enumerate(paragraphs) if (found := _ON_A_SLOPE.search(each))}
+
+    def clarity(at: int) -> float:
+        change = paragraphs[at][slopes[at].end() :].partition(" than ")[0]
+        return clarities.get(max((name for name in clarities if name in change), key=len, default=""), 0)
+
+    if len(slopes) > 1:
+        return min(reversed(slopes), key=clarity)
+    others = [at for at, each in enumerate(paragraphs) if "base level" not in each] or range(len(paragraphs))
+    return others[len(others) // 2]
+
+
+def clarities(analysis: Analysis) -> dict[str, float]:
+    """The size of each term's t, under the name that a sentence gives it: its level, if it has one."""
+    if not isinstance(fit := analysis.fit, Inference):
+        return {}
+    names = (name.rpartition("[")[2].removesuffix("]") for name in analysis.fitted.term_names)
+    return dict(zip(names, np.nan_to_num(abs(fit.t_stats)).tolist()))
 
 
 def _is_in(number: str, names: Iterable[str]) -> bool:

@@ -35,7 +35,8 @@ def toolpak_report(analysis: Analysis, placement: Placement | None) -> Report:
     residuals, probabilities = toolpak.residual_table(analysis, fit), toolpak.probability_table(analysis)
     for title, table in (("RESIDUAL OUTPUT", residuals), ("PROBABILITY OUTPUT", probabilities)):
         if table:
-            report.tables += [text(table.row - 2, table.column, words[title]), table]
+            shown = toolpak.with_long_headings_wrapped(table) if page.is_printed else table
+            report.tables += [text(table.row - 2, table.column, words[title]), shown]
             page.row, page.column = 0, toolpak.SUMMARY_COLUMNS + 1  # below these, additions would be out of sight
     if placement and not page.is_on_users_sheet:
         grid = BESIDE_TOOLPAK if page.column else BELOW_TOOLPAK

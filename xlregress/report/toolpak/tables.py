@@ -1,16 +1,20 @@
 """The ToolPak's tables, each cell where the ToolPak puts it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from xlregress.analyses.run import Analysis
 from xlregress.data.cells.name_keys import shown
 from xlregress.sheet.address import Area, cell
-from xlregress.sheet.layout import SPANNING_HEADER, Column, Table, text
+from xlregress.sheet.layout import SPANNING_HEADER, Column, Look, Table, text
+from xlregress.sheet.lettering import text_width
 from xlregress.sheet.toolpak_labels import LABELS
 from xlregress.sheet.values import NOT_AVAILABLE, Value
 from xlregress.stats.least_squares import LeastSquares
 
 SUMMARY_COLUMNS = 9
+LONGEST_HEADING, WRAPPED_HEADING = 40, 16  # in digits
 STATISTICS_ROW, ANOVA_ROW, COEFFICIENTS_ROW = 2, 10, 15
 SCATTER_CELL = cell("", STATISTICS_ROW + 4, 1)
 STATISTICS = {
@@ -98,6 +102,13 @@ def probability_table(analysis: Analysis) -> Table | None:
     columns = [100 * (np.arange(count) + 0.5) / count, np.sort(analysis.design.y_values)]
     header = [LABELS[options.language]["Percentile"], analysis.design.response.label]
     return Table(rows_header(analysis), left, columns, header)
+
+
+def with_long_headings_wrapped(table: Table) -> Table:
+    """A long name of Y would widen a column of the summary above, and push half of that off the page."""
+    is_long = [text_width(str(label)) > LONGEST_HEADING for label in table.header]
+    looks = [Look(width=WRAPPED_HEADING, header_wraps=True) if each else Look() for each in is_long]
+    return replace(table, looks=looks) if any(is_long) else table
 
 
 def _coefficient_table(analysis: Analysis) -> Table:
