@@ -77,3 +77,14 @@ def test_away_from_its_table_one_term_gets_no_chart_of_effects():
         return xlregress.regress(model, data={"y": X + NOISE, "x": X, "z": NOISE[::-1]}, summary=True)._repr_html_()
 
     assert ["Effects of the Terms" in page(model) for model in ("y ~ x", "y ~ x + z")] == [False, True]
+
+
+def test_a_legend_with_little_room_keeps_whole_words():
+    names = ["Maintained by the local authority", "Voluntary aided foundation"]
+    assert told_apart(names, 17) == ["Maintained by the …", "Voluntary aided …"]
+
+
+def test_describe_gives_charts_with_long_names_more_height_and_two_lines():
+    charts = xlregress.describe(data={SCORE: X, HOURS: NOISE, "z": X * NOISE}).report(Placement()).charts
+    assert max(text_width(line) for each in charts for line in each.y_axis.title.splitlines()) <= 22
+    assert any("\n" in each.y_axis.title for each in charts)

@@ -29,7 +29,7 @@ def told_apart(names: Sequence[str], room: float, most_lines: int = 1) -> list[s
     parts = {name: found.groups() for name in names if (found := _LEVEL.fullmatch(name))}
     long = {x for name, (x, _) in parts.items() if text_width(name) > room}
     levels = {name: level for name, (x, level) in parts.items() if x in long}
-    short = [on_lines(levels.get(name, name), room, most_lines) for name in names]
+    short = [_in_whole_words(levels.get(name, name), room, most_lines) for name in names]
 
     def distinct(name: str, form: str) -> str:
         alike = {other for other, its in zip(names, short) if its == form}
@@ -40,6 +40,15 @@ def told_apart(names: Sequence[str], room: float, most_lines: int = 1) -> list[s
         return on_lines("…" + name.removeprefix(shared), room, most_lines) if shared else shortened(name, room)
 
     return list(map(distinct, names, short))
+
+
+def _in_whole_words(name: str, room: float, most_lines: int) -> str:
+    """Its first words say more than scraps of its two ends."""
+    short = on_lines(name, room, most_lines)
+    if most_lines > 1 or short == name or " … " in short or not name.strip():
+        return short
+    start = wrapped(name, room - text_width(" …"), indent="")[0]
+    return f"{start} …" if name.startswith(f"{start} ") and text_width(start) > room / 2 else short
 
 
 def title_within(title: str, x_name: str, y_name: str, room: float) -> str:

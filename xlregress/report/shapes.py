@@ -24,14 +24,13 @@ from xlregress.report.chart_data import (
 from xlregress.report.chart_layers import lines_in_front, within_reach
 from xlregress.report.chart_text import on_lines, title_within, told_apart, widest_line
 from xlregress.report.page import Page
-from xlregress.sheet.layout import CHART_COLUMNS, CHART_ROWS, Axis, Chart, Series, SeriesLook
+from xlregress.sheet.layout import CHART_COLUMNS, CHART_ROWS, FLAT_CHART, Axis, Chart, Series, SeriesLook
 from xlregress.stats.summaries import histogram
 from xlregress.support.arrays import Floats
 
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE, GOLD, RED, "17A2B8", "8C564B", "E377C2", "1F3A63", "9A9A1F", "404040")
 PALE, DARK = "B4C7E7", "595959"
 TITLE_LINES = 1.7  # of a chart's width
-FLAT = 15  # rows of a chart, below which it saves on lettering
 MOST_TRACES = 250  # of Excel's 255 series
 LEAST_DATA = 5  # points, to set the scale
 
@@ -111,7 +110,7 @@ def sized(chart: Chart, size: Size) -> Chart:
     return replace(
         chart,
         title=title_within(chart.title, x_title, y_title, size.title_room),
-        x_axis=replace(chart.x_axis, title=on_lines(x_title, 0.85 * size.room, 1 if size.rows < FLAT else 2)),
+        x_axis=replace(chart.x_axis, title=on_lines(x_title, 0.85 * size.room, 1 if size.rows < FLAT_CHART else 2)),
         y_axis=replace(chart.y_axis, title=on_lines(y_title, size.y_room)),
         rows=size.rows,
         columns=size.columns,
@@ -138,7 +137,7 @@ def _series_of(page: Page, plot: Plot, size: Size) -> list[Series]:
     unlisted = set(filter(None, names)) if len(names) > 1 else set()
     if [each.look == "markers" for each in traces[:2]] == [True, False] and traces[0].name != traces[1].name:
         unlisted.discard(traces[0].name)  # the points under a line are plainly the data
-    if len(solid) == 1 and (size.rows < FLAT or len(unlisted) == 1):  # a legend is not worth its room
+    if len(solid) == 1 and (size.rows < FLAT_CHART or len(unlisted) == 1):  # a legend is not worth its room
         unlisted.clear()
     if len(dashed) > 1 and len(unlisted) == len(dashed) + 1:  # nor is the one line between two bands
         unlisted.intersection_update(dashed)

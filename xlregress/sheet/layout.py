@@ -25,6 +25,7 @@ Formats = NumberFormat | Sequence[NumberFormat | None] | None  # a column's: one
 SeriesLook = Literal["markers", "line", "dashes"]
 
 CHART_ROWS, CHART_COLUMNS = 18, 8
+FLAT_CHART = 15  # rows, below which a chart saves on its markers and lettering
 CHART_MARGIN = 4.5  # points, above it and to its left
 LEAST_WIDTH = 13
 DROP_DOWN_TITLE = "What if"  # of its error message; it tells our drop-downs from the user's
@@ -294,7 +295,7 @@ class Chart:
     @property
     def marker_size(self) -> int:
         points = max((len(each.x.values) for each in self.series if each.look == "markers"), default=0)
-        return 5 if points <= (300 if self.rows >= CHART_ROWS else 100) else 3 if points <= 3000 else 2
+        return 5 if points <= (300 if self.rows >= FLAT_CHART else 100) else 3 if points <= 3000 else 2
 
     def area(self, corner: Area) -> Area:
         top, left = corner.top + self.row, corner.left + self.column
