@@ -88,3 +88,15 @@ def test_describe_gives_charts_with_long_names_more_height_and_two_lines():
     charts = xlregress.describe(data={SCORE: X, HOURS: NOISE, "z": X * NOISE}).report(Placement()).charts
     assert max(text_width(line) for each in charts for line in each.y_axis.title.splitlines()) <= 22
     assert any("\n" in each.y_axis.title for each in charts)
+
+
+def test_a_few_far_points_do_not_lay_the_lines_of_groups_flat():
+    y = np.where(np.arange(400) == 7, 500, X + NOISE)
+    chart = chart_of(xlregress.regress("y ~ x", data={"y": y, "x": X, "g": ["a", "b"] * 200}, by="g"), "y by x")
+    assert chart.title.endswith("Far Points Cut Off") and chart.y_axis.maximum < 50
+
+
+def test_a_running_number_gives_way_in_the_scatter_matrix():
+    data = {"Count": np.arange(400)} | {name: np.roll(X, at) for at, name in enumerate("abcdef")}
+    titles = [each.title for each in xlregress.describe(list(data), data=data).report(Placement()).charts]
+    assert "f against a" in titles and "a against Count" not in titles

@@ -145,3 +145,12 @@ def test_a_lone_forecast_says_what_it_is_for():
 def test_a_quoted_number_stays_as_it_was_typed():
     sentences = ["The bandwidth is 1.76e+08.", "“4.5e+07” was read as a number."]
     assert in_plain_numbers(sentences) == ["The bandwidth is 176,000,000.", sentences[1]]
+
+
+def test_a_web_page_has_the_forecasts_before_the_coefficients():
+    text = xlregress.regress("y ~ trend()", data=DATA, summary=True, ahead=4).to_markdown()
+    assert text.index("FORECASTS") < text.index("COEFFICIENTS")
+
+
+def test_the_terminal_has_the_finding_on_held_out_rows():
+    assert "rows held out, it typically" in str(xlregress.regress("y ~ a", data=DATA, summary=True, holdout="80-89"))

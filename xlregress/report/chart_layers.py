@@ -10,6 +10,7 @@ from xlregress.support.arrays import Floats
 
 CROWD = 100  # points, beyond which they hide a line
 MOST_SERIES = 255  # in Excel
+FAR_SHARE, FLATTENING = 0.01, 3  # so many of the points at each end may not stretch the axis so many times
 RUNAWAY = 1.5  # how far beyond the data a line may stretch the axis, in ranges of the data
 
 
@@ -34,6 +35,17 @@ def lines_in_front(series: Sequence[Series]) -> list[Series]:
 
 def _paler(colour: str) -> str:
     return bytes(round(0.6 * each + 0.4 * 255) for each in bytes.fromhex(colour)).hex().upper()
+
+
+def without_far_points(series: Sequence[Series]) -> Floats | None:
+    """The heights that the Y axis must show, if a few far points would lay several lines flat on each other."""
+    points = [each.y.values for each in series if each.look == "markers"]
+    if not points or sum(each.look == "line" for each in series) < 2:
+        return None
+    heights = np.concatenate(points)
+    lines = (each.y.values for each in series if each.look != "markers")
+    kept = np.concatenate([np.quantile(heights, [FAR_SHARE, 1 - FAR_SHARE]), *lines])
+    return kept if np.ptp(heights) > FLATTENING * np.ptp(kept) > 0 else None
 
 
 def within_reach(data: Series, series: Sequence[Series]) -> list[Floats]:

@@ -26,21 +26,23 @@ def add_description_charts(page: Page, summary: Summary) -> None:
     variables, columns, names = summary.variables, summary.columns, summary.names
     data = [DataColumn(each.label, values, each.cells(summary.used)) for each, values in zip(variables, columns)]
     plotter = Plotter(page, data)
-    for limit, what in ((MOST_IN_SCATTER_MATRIX, "in the scatter matrix"), (MOST_PLOTTED_X, "plotted")):
-        if len(names) > limit:
-            page.report.notes.append(f"Only the first {limit} of the {len(names)} variables are {what}.")
-    plotted, side = range(min(len(names), MOST_PLOTTED_X)), min(len(names), MOST_IN_SCATTER_MATRIX)
+    plotted, side = list(range(min(len(names), MOST_PLOTTED_X))), min(len(names), MOST_IN_SCATTER_MATRIX)
+    if len(names) > side:  # dates and running numbers give way
+        plotted.sort(key=lambda at: bool(variables[at].dates or (np.diff(columns[at]) == 1).all()))
+        page.report.notes.append(f"Only {side} of the {len(names)} variables are in the scatter matrix.")
+    if len(names) > len(plotted):
+        page.report.notes.append(f"Only the first {len(plotted)} of the {len(names)} variables are plotted.")
     size = USUAL
     if len(names) > MOST_IN_LARGE_CHARTS and page.is_paged:
-        size = FOR_LONG_NAMES if max(map(text_width, names[:side])) > SMALL.y_room else SMALL
+        size = FOR_LONG_NAMES if max(text_width(names[at]) for at in plotted[:side]) > SMALL.y_room else SMALL
     histograms = [histogram_chart(page, names[at], columns[at], variables[at].dates, size) for at in plotted]
     boxes = [_box_chart(page, names[at], summary.boxes[at], variables[at].dates, size) for at in plotted]
     tiles = {(row, row): histograms[row] for row in range(side)}
-    for x, y in combinations(range(side), 2):
+    for (column, x), (row, y) in combinations(enumerate(plotted[:side]), 2):
         x_axis = fitted_axis(names[x], columns[x], dates=variables[x].dates, room=size.room - 6, most_steps=6)
         y_axis = fitted_axis(names[y], columns[y], dates=variables[y].dates, room=1000, most_steps=size.y_steps)
         series = [Series(plotter.data(x), plotter.data(y))]
-        tiles[y, x] = sized(Chart(f"{names[y]} against {names[x]}", x_axis, y_axis, series), size)
+        tiles[row, column] = sized(Chart(f"{names[y]} against {names[x]}", x_axis, y_axis, series), size)
     across, others = min(max(side, 2), SMALL_ACROSS), []
     for (row, column), chart in sorted(tiles.items()):
         if column < across:

@@ -18,17 +18,18 @@ from xlregress.report.chart_data import (
     ORANGE,
     PURPLE,
     RED,
+    TEAL,
     spread_sample,
     tails,
 )
-from xlregress.report.chart_layers import lines_in_front, within_reach
+from xlregress.report.chart_layers import lines_in_front, within_reach, without_far_points
 from xlregress.report.chart_text import on_lines, title_within, told_apart, widest_line
 from xlregress.report.page import Page
 from xlregress.sheet.layout import CHART_COLUMNS, CHART_ROWS, FLAT_CHART, Axis, Chart, Series, SeriesLook
 from xlregress.stats.summaries import histogram
 from xlregress.support.arrays import Floats
 
-COLOURS = (BLUE, ORANGE, GREEN, PURPLE, GOLD, RED, "17A2B8", "8C564B", "E377C2", "1F3A63", "9A9A1F", "404040")
+COLOURS = (BLUE, ORANGE, GREEN, PURPLE, GOLD, RED, TEAL, "8C564B", "E377C2", "1F3A63", "9A9A1F", "404040")
 PALE, DARK = "B4C7E7", "595959"
 TITLE_LINES = 1.7  # of a chart's width
 MOST_TRACES = 250  # of Excel's 255 series
@@ -78,6 +79,8 @@ def plot_chart(page: Page, plot: Plot, size: Size = USUAL) -> Chart:
     xs, ys = ([getattr(each, axis).values for each in series] for axis in "xy")
     if series and _is_data(plot.traces[0]) and not plot.categories:
         ys = within_reach(series[0], series)
+    if not plot.categories and (kept := without_far_points(series)) is not None:
+        ys, plot = [kept], plot._replace(title=f"{plot.title}, Far Points Cut Off")
     if not plot.categories:
         series = lines_in_front(series)
     x_title, y_title = plot.x_title, plot.y_title

@@ -13,6 +13,7 @@ from xlregress.report.model_tables import (
     add_term_diagnostics,
 )
 from xlregress.report.page import Page
+from xlregress.report.summary.answers import with_answers
 from xlregress.report.summary.sheet import Shown, SummaryPage
 from xlregress.report.what_if_block import add_what_if
 from xlregress.sheet.layout import Placement, Report
@@ -44,7 +45,9 @@ def standard_report(analysis: Analysis, placement: Placement | None) -> Report:
 
 
 def _add_for_a_screen(page: Page, analysis: Analysis) -> None:
-    page.add_prose(f"{analysis.estimator.title.upper()} OF {analysis.design.y_name}", analysis.reading)
+    page.add_prose(
+        f"{analysis.estimator.title.upper()} OF {analysis.design.y_name}", with_answers(analysis, analysis.reading)
+    )
     _add_details(page, analysis, Shown())
     _add_rows(page, analysis)
 

@@ -16,12 +16,12 @@ from xlregress.estimators.section import Section, from_records, to_records
 from xlregress.report.axes import fitted_axis
 from xlregress.report.chart_data import (
     BLUE,
-    GOLD,
     GREEN,
     GREY,
     ORANGE,
     PURPLE,
     RED,
+    TEAL,
     Plotter,
     data_columns,
 )
@@ -73,7 +73,7 @@ def description_report(summary: Summary, placement: Placement | None) -> Report:
 def _commonest(levels: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """A category of very many levels, such as customers, has one row for all but its first."""
     for name, group in groupby(levels, itemgetter("name")):
-        own = [each | {"level": "(blank)" if each["level"] is None else each["level"]} for each in group]
+        own: list[dict[str, Any]] = [each | {"level": each["level"] or "(blank)"} for each in group]
         if len(own) > MOST_LEVELS:
             rest = own[COMMONEST_LEVELS:]
             totals = {key: sum(each[key] for each in rest) for key in ("count", "share")}
@@ -128,7 +128,7 @@ def _curves_chart(page: Page, family: CurveFamily) -> Chart:
     x_axis = fitted_axis(design.names[0], x, dates=design.columns[0].has_dates)
     y_axis = fitted_axis(design.y_name, y, family.best(grid).clip(y.min() - reach, y.max() + reach))
     far = 10 * (y_axis.maximum - y_axis.minimum)
-    colours = dict(zip(SHAPES, (GREY, ORANGE, GREEN, GOLD, PURPLE, RED)))
+    colours = dict(zip(SHAPES, (GREY, ORANGE, GREEN, TEAL, PURPLE, RED)))
     series = [Series(plotter.data(1), plotter.data(0), colour=BLUE)]
     for curve in family.curves:
         if curve.name == "hyperbolic" and x.min() * x.max() <= 0:  # it would run off the chart at 0

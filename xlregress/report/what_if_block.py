@@ -97,7 +97,7 @@ def _add_working(
     terms = [Formula(expression, typed, value) for expression, value in zip(what_if.terms, what_if.term_values)]
     name, level = analysis.design.explained_name, f"{analysis.options.confidence:g}%"
     outcomes = analysis.sample.y.outcomes
-    header = [f"Probability of {outcomes[1]}" if outcomes else f"Predicted {name}"]
+    header = [f"Probability of {name} = {outcomes[1]}" if outcomes else f"Predicted {name}"]
     if what_if.spread and isinstance(analysis.fit, LinearIndex):
         texts, areas = _add_working_with_limits(
             page, analysis.design.names, analysis.fit, what_if, terms, slopes, scatter

@@ -280,6 +280,7 @@ class Chart:
     columns: int = CHART_COLUMNS
     text_size: int = 10
     is_framed: bool = True
+    is_wide: bool = False  # it needs the whole width of a page
     # A chart beside a table has the table's rows for its Y axis, and no titles. These are their names, from the top.
     row_names: Sequence[str] = ()
     plot_share: float = 1.0  # of such a chart's height, the part that lies beside those rows

@@ -102,7 +102,7 @@ def _template(size: float) -> str:
     exponent = math.floor(math.log10(abs(size))) if size else 0
     if not 1 - MOST_DECIMALS <= exponent < 12:
         return ".3E"
-    return f",.{0 if exponent >= 3 else max(DECIMALS, 1 - exponent)}f"
+    return f",.{max(3 - exponent, 0) if exponent >= 2 else max(DECIMALS, 1 - exponent)}f"
 
 
 def _statistic(key: str, value: float | str | None) -> str:

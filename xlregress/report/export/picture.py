@@ -18,7 +18,7 @@ from xlregress.support.arrays import Floats
 
 WIDTH, HEIGHT, ROW = 440, 320, 16  # pixels: of the usual picture, and of a line of text
 LINE_WIDTHS = {"line": 1.5, "dashes": 1.0}  # points
-TITLE_ROOM, X_ROOM, Y_ROOM, NAME_ROOM = 44, 44, 32, 26  # digits on a line
+TITLE_ROOM, X_ROOM, Y_ROOM, NAME_ROOM, LEGEND_ROOM = 44, 44, 32, 26, 52  # digits on a line
 LONG_LEGEND = 6  # entries, from which a picture is twice as wide
 AXIS_COLOUR, TEXT_COLOUR = "#7F7F7F", "#222222"
 
@@ -61,7 +61,7 @@ class Picture(NamedTuple):
     @classmethod
     def of(cls, chart: Chart, date_1904: bool = False) -> "Picture":
         listed = [each.name for each in chart.series if each.name and each.named_at is None]
-        is_wide = len(listed) >= LONG_LEGEND or sum(map(text_width, listed)) > 2 * X_ROOM
+        is_wide = chart.is_wide or len(listed) >= LONG_LEGEND or sum(map(text_width, listed)) > 2 * X_ROOM
         times = 2 if is_wide else 1
         x, y = _scale(chart.x_axis, times * X_ROOM, date_1904), _scale(chart.y_axis, Y_ROOM, date_1904)
         if chart.row_names:
@@ -109,7 +109,7 @@ def _strokes(chart: Chart, y_scale: Scale) -> Iterator[Stroke]:
         if any(series.x is each.x and series.y is each.y for each in chart.series[at + 1 :]):
             continue  # it is drawn again in front
         colour, width = f"#{series.colour}", LINE_WIDTHS.get(series.look, marker_size)
-        legend = "" if at in chart.not_in_legend else shortened(one_line(series.name or ""), X_ROOM)
+        legend = "" if at in chart.not_in_legend else shortened(one_line(series.name or ""), LEGEND_ROOM)
         yield Stroke(x, y, series.look, colour, width, legend)
         if series.trendline:
             ends = np.array([x.min(), x.max()])

@@ -17,7 +17,7 @@ from xlregress.report.live.working import Working
 from xlregress.report.page import Page
 from xlregress.report.toolpak import tables as toolpak
 from xlregress.sheet.address import Area, cell
-from xlregress.sheet.layout import PLAIN, Axis, Chart, Home, Look, Placement, Series, Source, Table, text
+from xlregress.sheet.layout import HEADING, PLAIN, Axis, Chart, Home, Look, Placement, Series, Source, Table, text
 from xlregress.sheet.lettering import wrapped
 from xlregress.sheet.live import WORKING, LiveReport
 from xlregress.sheet.number_formats import NumberFormat
@@ -26,6 +26,7 @@ from xlregress.sheet.values import Setting, Value
 from xlregress.stats.least_squares import LeastSquares
 
 SIDE_COLUMN, LEVEL_ROW, NOTES_ROW, NOTES_LINES = 3, 2, 5, 4
+FIRST_NOTES = "NOTES ON THE DATA AS THEY WERE AT FIRST"
 
 
 def _checked(formula: str) -> str:
@@ -78,7 +79,7 @@ def live_report(analysis: Analysis, placement: Placement, read: ReadAreas | None
     for chart in sheet.charts():
         page.add_chart(chart)
     page.column = toolpak.SUMMARY_COLUMNS + 1
-    page.add_prose("NOTES ON THE DATA AS THEY WERE AT FIRST", [n for n in analysis.notes if n not in sheet.notes_shown])
+    page.add_prose(FIRST_NOTES, [note for note in analysis.notes if note not in sheet.notes_shown])
     report = page.finish(charts_below=True)
     if growing:  # the spare rows would print as blank pages
         last = growing[-1].row + fit.observations
@@ -122,7 +123,7 @@ class _LiveSheet:
             yield changes[table.row](table) if table.header else table
 
     def side_tables(self, page: Page) -> Iterator[Table]:
-        """Beside the numbers stand only the notes that stay true when the data change."""
+        """Beside the numbers stand the notes that stay true when the data change, and the others if they all fit."""
         rows, fit, noun = self.rows, self.fit, self.design.sample.noun
         counts = f'"Live: "&{{count}}&" {noun}s of data are used, and "&{{lost}}&" left out."'
         state = (
@@ -137,13 +138,19 @@ class _LiveSheet:
         yield Table(LEVEL_ROW, SIDE_COLUMN, cells, ["Confidence %", "Critical t"], looks=looks)
         notes = [note for note in remarks.design_notes(self.design) if not note.startswith("Only one row")]
         lines: list[str] = []
+        room = page.line_room(toolpak.SUMMARY_COLUMNS - SIDE_COLUMN)
         for note, worded in zip(notes, page.worded(notes)):
-            more = wrapped(worded, page.line_room(toolpak.SUMMARY_COLUMNS - SIDE_COLUMN))
+            more = wrapped(worded, room)
             if len(lines) + len(more) <= NOTES_LINES:
                 lines += more
                 self.notes_shown.append(note)
         if lines:
             yield text(NOTES_ROW, SIDE_COLUMN, *lines)
+        others = [note for note in self.analysis.notes if note not in self.notes_shown]
+        more = [line for note in page.worded(others) for line in wrapped(note, room)]
+        if 0 < len(more) < NOTES_LINES - len(lines):
+            self.notes_shown += others
+            yield text(NOTES_ROW + len(lines), SIDE_COLUMN, FIRST_NOTES, *more, heading=HEADING)
 
     def row_tables(self) -> Iterator[Table]:
         if residuals := toolpak.residual_table(self.analysis, self.fit):

@@ -1,6 +1,7 @@
 """The summary's sentences on what an option asked: of groups, of held-out rows, and of a lone forecast."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,7 +14,12 @@ from xlregress.support.phrases import amount, justified_digits, listed, p_phrase
 MOST_X_STATED = 8
 
 
-def answers(analysis: Analysis) -> list[str]:
+def with_answers(analysis: Analysis, reading: Sequence[str]) -> list[str]:
+    """They follow its first sentence."""
+    return [*reading[:1], *_answers(analysis), *reading[1:]]
+
+
+def _answers(analysis: Analysis) -> list[str]:
     sentences = _on_groups(analysis.groups, analysis.fit.significance_level) if analysis.groups else []
     if analysis.holdout and math.isfinite(error := analysis.holdout["rmse"]) and not analysis.sample.y.outcomes:
         name = analysis.design.explained_name

@@ -86,7 +86,7 @@ class Charts:
             room, y_room = int(0.8 * (edges[right] - edges[left])), int(min(2.4 * rows - 8, 1.8 * rows))
             chart = plot_chart(page, plot, Size(rows, right - left, room, y_room, 11))
             # LibreOffice would clip a frame at the edge of the printed area.
-            page.report.charts.append(replace(chart, row=page.row, column=left, is_framed=False))
+            page.report.charts.append(replace(chart, row=page.row, column=left, is_framed=False, is_wide=middle == end))
         page.row += rows
 
 

@@ -21,7 +21,7 @@ ON_THE_PAGE = (
     *("calibration", "classification", "marginal_effects", "ratios", "first_stages", "imputed", "smooths"),
     *("spread_terms", "importance", "index_weights", "outliers"),
 )
-MOST_ROWS, MOST_OUTLIERS = 24, 5
+MOST_ROWS, MOST_OUTLIERS, MOST_GROUPS_IN_ORDER = 24, 5, 13
 _TECHNICAL = ("df_numerator", "df_denominator", "test_df", "t_stat")
 _IN_ORDER = ("lower", "upper", "p_value")
 
@@ -130,8 +130,12 @@ def _groups(page: Page, analysis: Analysis, groups: Groups) -> Excerpt:
     has_terms = 0 < len(names) <= grid.columns - 3 and all(_fits(page, name) for name in names)
     labels = {f"term {at}": name for at, name in enumerate(names)} | {"coefficient": "Slope"}
 
+    fits = groups.fits
+    if is_long := len(fits) > MOST_GROUPS_IN_ORDER:  # the page may have room for only the first
+        fits = {name: fits[name] for name in sorted(fits, key=lambda name: -fits[name].fit.observations)}
+
     def records() -> Iterator[dict[str, Any]]:
-        for group, each in groups.fits.items():
+        for group, each in fits.items():
             terms = dict(zip(each.term_names, to_records(each.terms())))
             if has_lone_slope:
                 slope = terms.get(slopes[0], {})
@@ -146,4 +150,5 @@ def _groups(page: Page, analysis: Analysis, groups: Groups) -> Excerpt:
     what = "THE SLOPE" if has_lone_slope else "COEFFICIENTS" if has_terms else "THE FIT"
     labels |= {**limit_headings(analysis.options.confidence), "name": shortened(groups.name, grid.first - 2)}
     labels |= {"standard_error": HEADINGS["standard_error"]} if has_lone_slope else {}
-    return _excerpt(page, Section("", f"{what} IN EACH GROUP", from_records(list(records())), labels), MOST_ROWS)
+    title = f"{what} IN EACH GROUP" + (", THE LARGEST FIRST" if is_long else "")
+    return _excerpt(page, Section("", title, from_records(list(records())), labels), MOST_ROWS)

@@ -78,7 +78,7 @@ class SummaryPage:
         notes = page.worded(wording.in_plain_numbers(page.report.notes))
         equation = [line for each in wording.equations(analysis) for line in page.equation_lines(each)]
         fit_table = page.values_table(self._statistics, tables.SHORT_LABELS, FIT_ROOM)
-        asked_for = tables_asked_for(page, analysis) if page.is_printed else {}
+        asked_for = tables_asked_for(page, analysis) if page.is_printed or not page.is_paged else {}
         further = further_tables(page, analysis, self._columns, self._is_paged)
         checks, shown_sections = self._checks(), [CHECKS]
         name_room = page.grid.first - 1 if self._is_paged else ENDLESS_PAGE

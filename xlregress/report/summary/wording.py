@@ -8,7 +8,7 @@ import numpy as np
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.base import EQUATION_DIGITS as FULL_DIGITS
 from xlregress.report.precision import written_out
-from xlregress.report.summary.answers import answers
+from xlregress.report.summary.answers import with_answers
 from xlregress.sheet.lettering import shortened, text_width
 from xlregress.stats.fit import Inference
 from xlregress.support.patterns import compiled
@@ -37,8 +37,7 @@ def subtitle(analysis: Analysis, room: float) -> str:
 
 
 def findings(analysis: Analysis) -> list[str]:
-    reading = in_plain_numbers(analysis.reading)
-    return [*reading[:1], *answers(analysis), *reading[1:]]
+    return with_answers(analysis, in_plain_numbers(analysis.reading))
 
 
 def in_plain_numbers(sentences: Iterable[str]) -> list[str]:
