@@ -25,6 +25,7 @@ class Picture(NamedTuple):
     about: str
     command: str
     page_with: str = ""  # a text on the page to show; by default it is the first
+    beside: str = ""  # a text on a second page, to show beside it
 
 
 TOOLPAK = Picture("toolpak", "", "", PRICES)
@@ -52,8 +53,7 @@ PICTURES = [
         "forecast",
         "A forecast",
         "The fitted line goes on beyond the data, with its limits.",
-        'fit workbooks/ferry.csv --model "ln(Passengers) ~ trend() + month(Month)" --ahead 12',
-        "Forecast of Passengers",
+        'fit workbooks/ferry.csv --model "ln(Passengers) ~ trend() + month(Month)" --ahead 12 --summary',
     ),
     Picture(
         "effects",
@@ -65,7 +65,7 @@ PICTURES = [
     Picture(
         "groups",
         "A line for each group",
-        "The tables of the groups follow on the next page.",
+        "The findings say whether the groups need lines of their own.",
         f"fit {STALL} -x Price --by District --summary",
     ),
     Picture(
@@ -81,7 +81,7 @@ PICTURES = [
         'fit workbooks/seven-regions.xlsx -y "Food share" -x Wage --diagnostics',
         "HAND CALCULATIONS",
     ),
-    Picture("curves", "Curves", "The best curve is named first.", f"curves {STALL} -x Advertising"),
+    Picture("curves", "Curves", "The best curve is named first.", f"curves {STALL} -x Advertising", beside="(best)"),
     Picture(
         "describe", "A description", "Dates show as dates, and levels are counted.", "describe workbooks/stall.xlsx"
     ),
@@ -144,7 +144,10 @@ if __name__ == "__main__":
             "![Both reports of one fit](images/toolpak-and-summary.png)\n",
         ]
         for each in PICTURES:
-            save(page_of(each, folder), each.name)
+            image = page_of(each, folder)
+            if each.beside:
+                image = side_by_side(image, page_of(each._replace(page_with=each.beside), folder))
+            save(image, each.name)
             parts += [
                 f"## {each.title}\n",
                 f"{each.about}\n",
