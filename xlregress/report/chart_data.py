@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlregress.design.factor import Factor
 from xlregress.design.matrix import Design
 from xlregress.report.page import Page
 from xlregress.sheet.address import Area
@@ -14,15 +15,8 @@ from xlregress.support.arrays import Floats, Ints
 
 MOST_POINTS, SAMPLE_POINTS, EXTREME_POINTS = 20_000, 10_000, 250
 MOST_PLOTTED_X = 32
-BLUE, ORANGE, GREEN, GOLD, PURPLE, GREY, RED = (
-    "4472C4",
-    "ED7D31",
-    "70AD47",
-    "E0A800",
-    "7030A0",
-    "7F7F7F",
-    "C00000",
-)
+BLUE, ORANGE, GREEN, GOLD = "4472C4", "ED7D31", "70AD47", "E0A800"
+PURPLE, GREY, RED, TEAL = "7030A0", "7F7F7F", "C00000", "17A2B8"
 
 
 class DataColumn(NamedTuple):
@@ -42,6 +36,13 @@ def data_columns(design: Design) -> list[DataColumn]:
     return data
 
 
+def numbers_and_categories(design: Design) -> tuple[list[int], list[Factor]]:
+    """The places of the X columns that get a chart each, and the categories, which get one for all their dummies."""
+    categories = [factor for factor in design.levels if (factor,) in design.model.terms]
+    terms = {(factor,) for factor in categories}
+    return [at for at, column in enumerate(design.columns) if column.term not in terms], categories
+
+
 class Plotter:
     """`data` are the columns of the used rows. A sample keeps their extremes, and both tails of each of `extreme`."""
 
@@ -59,7 +60,7 @@ class Plotter:
         self._copies: list[Source] = []
         if not (page.placement and page.placement.beside_input and all(each.cells for each in data)):
             self._copies = page.add_copy([each.label for each in data], [each.values for each in data])
-            page.data_copies = 1
+            page.has_copied_data = True
 
     @property
     def copies(self) -> list[Area]:
