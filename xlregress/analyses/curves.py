@@ -12,7 +12,8 @@ from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
 from xlregress.data.sample import Sample
 from xlregress.design.building import build_design
 from xlregress.design.equation import enough_digits, linear_text
-from xlregress.design.formula import Factor, Model, power, variable
+from xlregress.design.factor import Factor, power, variable
+from xlregress.design.formula import Model
 from xlregress.design.matrix import Design
 from xlregress.estimators.section import from_records, to_records
 from xlregress.options import Options

@@ -11,7 +11,7 @@ import numpy as np
 
 from xlregress.analyses.contours import named_contours, round_levels
 from xlregress.analyses.groups import Groups
-from xlregress.design.formula import Factor
+from xlregress.design.factor import Factor
 from xlregress.design.matrix import Design
 from xlregress.estimators.claims import has_two_values, lone_columns
 from xlregress.estimators.plots import agreement_plot, residuals_against_predicted

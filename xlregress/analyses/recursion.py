@@ -8,7 +8,7 @@ from xlregress.analyses.fitted import Fitted
 from xlregress.analyses.runs import Runs, Window
 from xlregress.design.back_transform import back_transform, explained
 from xlregress.design.building import not_excluded, usable_rows
-from xlregress.design.formula import Factor
+from xlregress.design.factor import Factor
 from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.stats.fit import NewRows

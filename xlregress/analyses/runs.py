@@ -8,7 +8,7 @@ import numpy as np
 
 from xlregress.data.sample import Sample
 from xlregress.data.time.timeline import Timeline, taken
-from xlregress.design.formula import Factor
+from xlregress.design.factor import Factor
 from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.options.roles import ASIDES

@@ -9,7 +9,8 @@ import numpy as np
 from xlregress.data.sample import Sample
 from xlregress.data.variable import Variable
 from xlregress.design.building import build_design
-from xlregress.design.formula import Factor, Model, variable
+from xlregress.design.factor import Factor, variable
+from xlregress.design.formula import Model
 from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.estimators.base import AnyEstimator

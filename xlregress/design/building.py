@@ -9,7 +9,8 @@ import numpy as np
 
 from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.sample import Sample, find_name
-from xlregress.design.formula import Factor, Model, Names, parse_model, power, variable
+from xlregress.design.factor import Factor, power, variable
+from xlregress.design.formula import Model, Names, parse_model
 from xlregress.design.matrix import Design, DesignColumn, expand
 from xlregress.design.transforms import FactorValues, Frame
 from xlregress.options import Options

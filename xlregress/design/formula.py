@@ -15,8 +15,6 @@ from xlregress.options import HIGHEST_DEGREE, Options
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import quote
 
-__all__ = ["Factor", "Model", "Names", "Term", "needs_order", "parse_model", "power", "variable"]
-
 FUNCTIONS = (*ROW_FUNCTIONS, "lag", "diff", "trend", "month", "quarter", "s", "C", "I")
 MOST_TERMS = 1000
 _CATEGORIES = ("month", "quarter", "C")

@@ -11,7 +11,8 @@ from xlregress.data.cells.name_keys import shown
 from xlregress.data.sample import Sample
 from xlregress.data.variable import Variable
 from xlregress.design.back_transform import explained
-from xlregress.design.formula import Factor, Model, Term
+from xlregress.design.factor import Factor
+from xlregress.design.formula import Model, Term
 from xlregress.design.transforms import FactorValues, Frame
 from xlregress.options import Options
 from xlregress.options.roles import ASIDES

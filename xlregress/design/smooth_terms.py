@@ -1,6 +1,6 @@
 """Which columns of a design are curves, written s(x)."""
 
-from xlregress.design.formula import Factor
+from xlregress.design.factor import Factor
 from xlregress.design.matrix import Design
 from xlregress.stats.additive_index import SmoothTerm
 from xlregress.support.errors import InputError

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.design.formula import Factor, Term, variable
+from xlregress.design.factor import Factor, variable
+from xlregress.design.formula import Term
 from xlregress.design.matrix import Design
 from xlregress.estimators.robust_errors import in_one_cluster
 from xlregress.stats.basis import Basis

@@ -15,21 +15,24 @@ RELATIONSHIP = f"{SCHEMAS}/officeDocument/2006/relationships"
 
 SMALL_PART_BYTES = 20_000
 _START_TAG = compiled(rb"""<[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*>""")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 _UNWRITABLE = r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 @lru_cache(maxsize=1024)
 def escape(text: str) -> str:
     """For attributes and chart text. A character that XML cannot hold becomes a space."""
-    return re.sub(_UNWRITABLE, " ", text).translate(_ENTITIES)
+    return _with_entities(text if text.isprintable() else re.sub(_UNWRITABLE, " ", text))
 
 
 @lru_cache(maxsize=1024)
 def escape_cell_text(text: str) -> str:
     """Cells spell such characters as _x000D_, so text that looks like that needs its underscore spelled."""
     spelled = re.sub(rf"{_UNWRITABLE}|_(?=x[0-9A-Fa-f]{{4}}_)", lambda found: f"_x{ord(found[0]):04X}_", text)
-    return spelled.translate(_ENTITIES)
+    return _with_entities(spelled)
+
+
+def _with_entities(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
 
 
 def unescape_cell_text(text: str) -> str:

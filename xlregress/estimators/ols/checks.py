@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.design.formula import Factor, Term, power
+from xlregress.design.factor import Factor, power
+from xlregress.design.formula import Term
 from xlregress.design.matrix import Design
 from xlregress.estimators.claims import base_and_power, has_two_values
 from xlregress.estimators.ols.fit import OlsFit

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.design.formula import Factor
+from xlregress.design.factor import Factor
 from xlregress.design.matrix import Design
 from xlregress.estimators.claims import lone_columns
 from xlregress.stats.least_squares import LeastSquares

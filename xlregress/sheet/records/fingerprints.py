@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from xlregress.sheet.address import Area
 from xlregress.sheet.layout import Column
 from xlregress.sheet.values import NOT_AVAILABLE, CellError, Formula
 from xlregress.support.arrays import Floats
@@ -53,14 +54,14 @@ def _of_word(value: str | CellError | Formula | None) -> int:
     if value is None or value == "":
         return 0
     if isinstance(value, Formula):
-        return _of_formula(value.text, tuple(area.height * area.width > 1 for area in value.areas))
+        return _of_formula(value.text, value.areas)
     return _of_text(f"'{value[:1000]}" if isinstance(value, str) else value.text)
 
 
 @lru_cache(maxsize=256)
-def _of_formula(text: str, are_ranges: tuple[bool, ...]) -> int:
+def _of_formula(text: str, areas: tuple[Area, ...]) -> int:
     """Excel changes the references when rows are inserted or sheets renamed, and spells numbers in its own way."""
-    text = text.format(*("@:@" if is_range else "@" for is_range in are_ranges)).upper()
+    text = text.format(*("@:@" if area.height * area.width > 1 else "@" for area in areas)).upper()
     text = _TRUTH.sub(r"\1", _REFERENCE.sub("@", text))
     return _of_text("=" + _NUMBER.sub(lambda number: f"{float(number[0]):.6g}", text))
 
