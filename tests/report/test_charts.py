@@ -77,3 +77,26 @@ def test_away_from_its_table_one_term_gets_no_chart_of_effects():
         return xlregress.regress(model, data={"y": X + NOISE, "x": X, "z": NOISE[::-1]}, summary=True)._repr_html_()
 
     assert ["Effects of the Terms" in page(model) for model in ("y ~ x", "y ~ x + z")] == [False, True]
+
+
+def test_a_legend_with_little_room_keeps_whole_words():
+    names = ["Maintained by the local authority", "Voluntary aided foundation"]
+    assert told_apart(names, 17) == ["Maintained by the …", "Voluntary aided …"]
+
+
+def test_describe_gives_charts_with_long_names_more_height_and_two_lines():
+    charts = xlregress.describe(data={SCORE: X, HOURS: NOISE, "z": X * NOISE}).report(Placement()).charts
+    assert max(text_width(line) for each in charts for line in each.y_axis.title.splitlines()) <= 22
+    assert any("\n" in each.y_axis.title for each in charts)
+
+
+def test_a_few_far_points_do_not_lay_the_lines_of_groups_flat():
+    y = np.where(np.arange(400) == 7, 500, X + NOISE)
+    chart = chart_of(xlregress.regress("y ~ x", data={"y": y, "x": X, "g": ["a", "b"] * 200}, by="g"), "y by x")
+    assert chart.title.endswith("Far Points Cut Off") and chart.y_axis.maximum < 50
+
+
+def test_a_running_number_gives_way_in_the_scatter_matrix():
+    data = {"Count": np.arange(400)} | {name: np.roll(X, at) for at, name in enumerate("abcdef")}
+    titles = [each.title for each in xlregress.describe(list(data), data=data).report(Placement()).charts]
+    assert "f against a" in titles and "a against Count" not in titles

@@ -9,7 +9,8 @@ import numpy as np
 from xlregress.data.sample import Sample
 from xlregress.data.variable import Variable
 from xlregress.design.building import build_design
-from xlregress.design.formula import Factor, Model, variable
+from xlregress.design.factor import Factor, variable
+from xlregress.design.formula import Model
 from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.estimators.base import AnyEstimator
@@ -75,7 +76,7 @@ def _response(frame: Frame, y: Variable, response: Factor) -> Floats:
     """NaN where a value is missing, and throughout if it is no number or is undefined in some row."""
     frame = replace(frame, variables=[y, *frame.variables[1:]])
     try:
-        numbers, levels = frame.evaluate(response)
+        values, levels = frame.values_and_levels(response)
     except InputError:
         return np.full(len(frame), np.nan)
-    return np.full(len(frame), np.nan) if levels else numbers.high
+    return np.full(len(frame), np.nan) if levels else values

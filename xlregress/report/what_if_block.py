@@ -97,7 +97,7 @@ def _add_working(
     terms = [Formula(expression, typed, value) for expression, value in zip(what_if.terms, what_if.term_values)]
     name, level = analysis.design.explained_name, f"{analysis.options.confidence:g}%"
     outcomes = analysis.sample.y.outcomes
-    header = [f"Probability of {outcomes[1]}" if outcomes else f"Predicted {name}"]
+    header = [f"Probability of {name} = {outcomes[1]}" if outcomes else f"Predicted {name}"]
     if what_if.spread and isinstance(analysis.fit, LinearIndex):
         texts, areas = _add_working_with_limits(
             page, analysis.design.names, analysis.fit, what_if, terms, slopes, scatter
@@ -115,7 +115,7 @@ def _add_working(
     ]
     shared = table_formats({"predicted": what_if.results[: len(results)]})["predicted"]
     table = dressed(header[: len(results)], results, [shared] * len(results), grid, page.report.date_1904)
-    return replace(table, looks=[look._replace(align="right") for look in table.looks])
+    return table.aligned("right")
 
 
 def _add_working_with_limits(

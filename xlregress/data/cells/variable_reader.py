@@ -7,6 +7,7 @@ import numpy as np
 
 from xlregress.data.block import Line
 from xlregress.data.cells.categories import as_categories, looks_like_a_code
+from xlregress.data.cells.dates import EARLIEST_DATE
 from xlregress.data.cells.distinct import Texts
 from xlregress.data.cells.faults import FEW_CELLS, refuse_cells
 from xlregress.data.cells.kinds import DASHES, TRUTH_WORDS, Kind, kind_of
@@ -20,8 +21,6 @@ from xlregress.support.arrays import Floats, Mask
 from xlregress.support.errors import InputError
 from xlregress.support.limits import LARGEST_NUMBER, SMALLEST_SCALE
 from xlregress.support.phrases import quote
-
-EARLIEST_DATE = 10_000  # a serial number in 1927: plain numbers below it are no dates that lost their format
 
 
 class VariableReader:
@@ -77,7 +76,7 @@ class VariableReader:
                     f"{finding}, which among such levels may be one of them, as North America and Namibia are.",
                     f"If it is a level, say --missing none. If it means missing, say --missing {na.strip()}.",
                 )
-            self.notes.append(f"In {variable.name}, NA was taken as missing. With --missing none it is a level.")
+            self.notes.append(f"In {variable.name}, NA was taken as missing. If it is a level, say --missing none.")
         return as_categories(variable, texts, na_is_level, is_limited, self.notes)
 
     def _doubt(self, finding: str, remedy: str) -> None:
@@ -159,8 +158,9 @@ class VariableReader:
             rows = np.isin(values, codes).nonzero()[0]
             cells = variable.holds({int(row): float(values[row]) for row in rows[:FEW_CELLS]}, len(rows))
             options = " ".join(f"--missing={shown(code)}" for code in codes)
+            place = "alone below 0 in" if codes == [-1] else "far outside the rest of"
             self._doubt(
-                f"{cells}, far outside the rest of {variable.name}, as a code for a missing value would be.",
+                f"{cells}, {place} {variable.name}, as a code for a missing value would be.",
                 f"If it is one, say {options}. If it is a real value, say --missing none.",
             )
         return variable

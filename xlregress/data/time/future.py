@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from xlregress.data.time.periods import as_days, as_serials
+from xlregress.data.cells.dates import DAY_SECONDS
+from xlregress.data.time.periods import ONE_DAY, as_days, as_serials
 from xlregress.data.time.timeline import Timeline
 from xlregress.support.arrays import Floats, Ints
 
-SECONDS = 86_400  # in a day
 _DaysOfMonths = Callable[[np.ndarray], np.ndarray]
 
 
@@ -24,7 +24,7 @@ def times_at(timeline: Timeline, periods: Floats, anchors: Ints) -> Floats:
     if scale.unit == "number":
         return measures.round(10)
     if scale.unit == "day":
-        return (measures * SECONDS).round() / SECONDS if (time.values % 1 > 0).any() else measures.round()
+        return (measures * DAY_SECONDS).round() / DAY_SECONDS if (time.values % 1 > 0).any() else measures.round()
     counts = measures.round().astype(int)
     if scale.unit == "working day":
         days = np.busday_offset(np.datetime64("1900-01-01"), counts, "forward", scale.weekdays)
@@ -41,10 +41,12 @@ def times_at(timeline: Timeline, periods: Floats, anchors: Ints) -> Floats:
 
 def time_labels(timeline: Timeline, times: Floats) -> list[str] | list[float]:
     """Dates as 2025-01-31, with the time of day if there is any, and other times as numbers."""
+    if timeline.time and timeline.time.part_of_year:
+        return [str(timeline.time.readable(each)) for each in times.tolist()]
     if not timeline.time or not timeline.time.dates:
         return [int(each) if each.is_integer() else each for each in times.tolist()]
-    seconds = (times * SECONDS).round()
-    days, clock = as_days(seconds // SECONDS, timeline.time.line.traits.date_1904), seconds % SECONDS
+    seconds = (times * DAY_SECONDS).round()
+    days, clock = as_days(seconds // DAY_SECONDS, timeline.time.line.traits.date_1904), seconds % DAY_SECONDS
     moments = (days + clock.astype("timedelta64[s]")).astype(
         f"datetime64[{'s' if (clock % 60).any() else 'm' if clock.any() else 'D'}]"
     )
@@ -66,7 +68,7 @@ def quarter_names(timeline: Timeline, times: Floats) -> list[str]:
 def time_names(timeline: Timeline, rows: Ints) -> list[str]:
     """Of the table's rows, for a sentence."""
     assert timeline.time
-    if not timeline.time.dates:
+    if not timeline.time.dates and not timeline.time.part_of_year:
         return timeline.time.texts(rows)
     times = timeline.time.values[rows]
     return quarter_names(timeline, times) or list(map(str, time_labels(timeline, times)))
@@ -75,7 +77,7 @@ def time_names(timeline: Timeline, rows: Ints) -> list[str]:
 def _days_of_months(known: np.ndarray, months: np.ndarray) -> np.ndarray:
     """By the rule that most known days keep: a month's end, its first or last working day, or one day of it."""
     own_months = known.astype("datetime64[M]")
-    usual = np.quantile((known - own_months).astype(int), 0.5, axis=1, method="higher", keepdims=True)
+    usual = ONE_DAY * np.quantile((known - own_months).astype(int), 0.5, axis=1, method="higher", keepdims=True)
     rules: list[_DaysOfMonths] = [
         _last_days,
         lambda each: np.minimum(each.astype("datetime64[D]") + usual, _last_days(each)),
@@ -87,4 +89,4 @@ def _days_of_months(known: np.ndarray, months: np.ndarray) -> np.ndarray:
 
 
 def _last_days(months: np.ndarray) -> np.ndarray:
-    return (months + 1).astype("datetime64[D]") - 1
+    return (months + np.timedelta64(1, "M")).astype("datetime64[D]") - ONE_DAY

@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from xlregress.data.cells.dates import epoch
+from xlregress.data.cells.dates import PARTS_IN_A_YEAR, epoch
 from xlregress.support.arrays import Floats
 
+ONE_DAY = np.timedelta64(1, "D")
 LONGEST_HOLIDAY = 4  # working days; a longer break is a gap
 _MONTH_STEPS = {1: "a month", 3: "a quarter", 6: "half a year", 12: "a year"}
 _DAY_STEPS = {1: "a day", 7: "a week"}
@@ -46,6 +47,7 @@ class Calendar:
     periods: Floats  # the number of each, from 0
     is_regular: bool
     is_staggered: bool = False  # each group of a panel has its own day in a period, as firms have their year ends
+    part_of_year: str = ""  # as that of the time's `Variable`
 
     @classmethod
     def of(cls, times: Floats, are_dates: bool, date_1904: bool = False) -> "Calendar":
@@ -99,6 +101,8 @@ class Calendar:
     @property
     def step_name(self) -> str:
         unit, step = self.scale.unit, round(self.step, 9)
+        if self.part_of_year and (count := round(step * PARTS_IN_A_YEAR[self.part_of_year])):
+            return f"a {self.part_of_year}" if count == 1 else f"{count} {self.part_of_year}s"
         if unit == "month":
             return _MONTH_STEPS.get(int(step), f"{step:g} months")
         if unit == "day":
@@ -140,7 +144,7 @@ def _scale(times: Floats, date_1904: bool) -> Scale:
             return halves
     if len(np.unique(days)) < len(times) or np.quantile(changes, 0.25) > 1.5:
         return Scale("day", date_1904)
-    span = np.arange(days[0], days[-1] + 1)
+    span = np.arange(days[0], days[-1] + ONE_DAY, ONE_DAY)
     present, possible = (np.bincount((each.astype(int) + 3) % 7, minlength=7) for each in (days, span))
     is_free = (present < 0.2 * possible) & (np.arange(7) >= 4)
     is_free[4] &= is_free[5] and not is_free[6]  # a Friday is free only where Sunday is worked

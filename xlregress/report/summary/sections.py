@@ -7,10 +7,12 @@ from xlregress.analyses.forecast import Forecasts
 from xlregress.analyses.groups import Groups
 from xlregress.analyses.run import Analysis
 from xlregress.estimators.section import Section, from_records, to_records
+from xlregress.report.additions import with_changes_in_names
+from xlregress.report.labels import limit_headings
 from xlregress.report.page import Page, as_cells
 from xlregress.report.precision import given_format, numbers_in
 from xlregress.report.summary.coefficients import has_plain_ratios
-from xlregress.report.summary.tables import FOR_EXPERTS, HEADINGS, SHORT_LABELS, limit_headings, with_blanks
+from xlregress.report.summary.tables import FOR_EXPERTS, HEADINGS, SHORT_LABELS, with_blanks
 from xlregress.sheet.layout import Formats, Table
 from xlregress.sheet.lettering import shortened, text_width
 
@@ -19,7 +21,7 @@ ON_THE_PAGE = (
     *("calibration", "classification", "marginal_effects", "ratios", "first_stages", "imputed", "smooths"),
     *("spread_terms", "importance", "index_weights", "outliers"),
 )
-MOST_ROWS, MOST_OUTLIERS = 24, 5
+MOST_ROWS, MOST_OUTLIERS, MOST_GROUPS_IN_ORDER = 24, 5, 13
 _TECHNICAL = ("df_numerator", "df_denominator", "test_df", "t_stat")
 _IN_ORDER = ("lower", "upper", "p_value")
 
@@ -42,7 +44,7 @@ def further_tables(page: Page, analysis: Analysis, columns: int, is_paged: bool)
         if is_paged and section.key == "calibration" and not _fits(page, section.labels["x"]):
             section = section._replace(labels={**section.labels, "x": "X"})
         most = None if not is_paged else MOST_OUTLIERS if section.key == "outliers" else MOST_ROWS
-        narrow = _narrowed(section, limit_headings(analysis), _TECHNICAL if is_paged else ())
+        narrow = _narrowed(section, limit_headings(analysis.options.confidence), _TECHNICAL if is_paged else ())
         excerpt = _excerpt(page, narrow, most)
         if excerpt.rows and len(excerpt.table.columns) <= columns:
             is_whole = not is_paged or section.columns.keys().isdisjoint(_TECHNICAL)
@@ -65,9 +67,7 @@ def tables_asked_for(page: Page, analysis: Analysis) -> dict[str, Excerpt]:
 def _narrowed(section: Section, headings: Mapping[str, str], left_out: tuple[str, ...]) -> Section:
     """With the headings and the order of the coefficients' table, and a term and its change in one column."""
     labels = {key: text.replace("Predicted ", "As ", 1) for key, text in section.labels.items() if "predicted" in key}
-    columns = {key: values for key, values in section.columns.items() if key not in left_out}
-    if "change" in columns:
-        columns["name"] = [f"{name}, {change}" for name, change in zip(columns["name"], columns.pop("change"))]
+    columns = {key: values for key, values in with_changes_in_names(section).columns.items() if key not in left_out}
     if "label" in columns:
         columns = {"name": columns.pop("label"), **columns}
     if columns.keys() >= set(_IN_ORDER):
@@ -89,7 +89,7 @@ def _fits(page: Page, heading: str, values: Any = ()) -> bool:
 
 
 def _forecasts(page: Page, analysis: Analysis, forecasts: Forecasts) -> Excerpt:
-    results, labels = forecasts.results, limit_headings(analysis)
+    results, labels = forecasts.results, limit_headings(analysis.options.confidence)
     leading = {key: results[key] for key in ("row", "group", "time") if key in results and any(results[key])}
     ends = ("lower", "upper") if "lower" in results else ("mean_lower", "mean_upper")
     keys = ["predicted"] if "probabilities" in results else ["predicted", *ends, "repeats_lower", "repeats_upper"]
@@ -130,8 +130,12 @@ def _groups(page: Page, analysis: Analysis, groups: Groups) -> Excerpt:
     has_terms = 0 < len(names) <= grid.columns - 3 and all(_fits(page, name) for name in names)
     labels = {f"term {at}": name for at, name in enumerate(names)} | {"coefficient": "Slope"}
 
+    fits = groups.fits
+    if is_long := len(fits) > MOST_GROUPS_IN_ORDER:  # the page may have room for only the first
+        fits = {name: fits[name] for name in sorted(fits, key=lambda name: -fits[name].fit.observations)}
+
     def records() -> Iterator[dict[str, Any]]:
-        for group, each in groups.fits.items():
+        for group, each in fits.items():
             terms = dict(zip(each.term_names, to_records(each.terms())))
             if has_lone_slope:
                 slope = terms.get(slopes[0], {})
@@ -144,6 +148,7 @@ def _groups(page: Page, analysis: Analysis, groups: Groups) -> Excerpt:
             yield {"name": name, "observations": each.fit.observations, **values, **each.statistics(r_square)}
 
     what = "THE SLOPE" if has_lone_slope else "COEFFICIENTS" if has_terms else "THE FIT"
-    labels |= {**limit_headings(analysis), "name": shortened(groups.name, grid.first - 2)}
+    labels |= {**limit_headings(analysis.options.confidence), "name": shortened(groups.name, grid.first - 2)}
     labels |= {"standard_error": HEADINGS["standard_error"]} if has_lone_slope else {}
-    return _excerpt(page, Section("", f"{what} IN EACH GROUP", from_records(list(records())), labels), MOST_ROWS)
+    title = f"{what} IN EACH GROUP" + (", THE LARGEST FIRST" if is_long else "")
+    return _excerpt(page, Section("", title, from_records(list(records())), labels), MOST_ROWS)
