@@ -89,7 +89,7 @@ PICTURES = [
 INTRODUCTION = """# Gallery
 
 These are printed pages of the workbooks that the commands write, as LibreOffice draws them. The data are the
-examples in `workbooks/`. [The summary and the look of a sheet](summary.md) explains them, and
+examples in `workbooks/`. [The summary](summary.md) and [How a sheet looks](sheets.md) explain them, and
 `python workbooks/make_gallery.py` makes this page again.
 
 ## The ToolPak's report, and the summary

@@ -1,1 +1,1 @@
-"""The Python side of the Excel add-in, whose VBA is in addin/. docs/add-in.md says how the two work together."""
+"""The Python side of the Excel add-in, whose VBA is in addin/. docs/add-in-internals.md describes both."""

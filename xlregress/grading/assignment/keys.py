@@ -1,4 +1,4 @@
-"""The stored keys: one line of JSON for the assignment, then one for each student. docs/grading.md has the format."""
+"""The stored keys: one line of JSON for the assignment, then one for each student. See docs/stored-formats.md."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field

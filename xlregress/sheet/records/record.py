@@ -1,4 +1,4 @@
-"""What a report remembers of its run, so that the add-in can refresh it. docs/architecture.md has the format.
+"""What a report remembers of its run, so that the add-in can refresh it. docs/stored-formats.md has the format.
 
 It is kept in hidden names of the report's sheet, because Excel moves their ranges along with the cells.
 """
