@@ -190,7 +190,7 @@ def test_the_findings_say_whether_groups_differ():
 def test_a_web_page_has_room_for_everything():
     x = np.random.default_rng(1).normal(size=(200, 61))
     page = xlregress.regress(x[:, 0] + 5 * x[:, 60], x[:, 1:], summary=True).to_markdown()
-    assert (page.count("| X Variable "), "below this page" in page) == (60, False)
+    assert (page.count("| X Variable "), "has more details" in page) == (60, False)
 
 
 def test_compared_models_each_show_their_own_digits():

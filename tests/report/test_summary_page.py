@@ -129,6 +129,37 @@ def test_the_least_clear_slope_gives_way_first():
     assert least_needed(["It fits.", *slopes, "No cause."], {"age": 2.5, "used cars": 2.8, "A": 9}) == 1
 
 
+def crowded(count):
+    """With a note on each of so many columns, which do not vary."""
+    random = np.random.default_rng(3)
+    xs = {f"x{at}": random.normal(size=90) for at in range(20)}
+    data = xs | {f"same{at}": np.ones(90) for at in range(count)} | {"y": sum(xs.values()) + NOISE / 4}
+    return report_of("y ~ .", data)
+
+
+def printed_text(report):
+    printed = sorted((each for each in report.tables if each.row <= report.printed.bottom), key=lambda each: each.row)
+    return " ".join(str(line).strip() for table in printed for line in table.columns[0])
+
+
+@pytest.mark.parametrize(("count", "is_one_page"), [(8, True), (40, False)])
+def test_every_note_is_printed_even_if_that_takes_another_page(count, is_one_page):
+    report = crowded(count)
+    text = printed_text(report)
+    assert all(f"same{at} does not vary" in text for at in range(count))
+    assert printing_of(report).is_one_page == is_one_page
+    assert ("No caution is left out" in text, "follow on the next page" in text) == (is_one_page, not is_one_page)
+
+
+def test_the_terminal_rounds_only_the_summary():
+    slope, intercept = np.polyfit(A, DATA["y"], 1)
+    rounded, full = (str(xlregress.regress("y ~ a", data=DATA, summary=each)) for each in (True, False))
+    assert re.search(rf"\na +{slope:.2f} .* <0.001 ", rounded)
+    assert f"y = {intercept:.4g} + {slope:.4g} × a" in rounded
+    assert not re.search(r"\d{6}", rounded)
+    assert f"{slope:.9g}" in full
+
+
 def test_a_year_of_forecasts_stays_whole_beside_its_seasons():
     months = np.arange("2015-01", "2022-07", dtype="datetime64[M]").astype("datetime64[D]")
     steps = np.arange(90)

@@ -100,8 +100,8 @@ class Page:
     def lines(self, paragraphs: Sequence[str]) -> list[str]:
         return [line for each in paragraphs for line in wrapped(each, self._text_room)]
 
-    def equation_lines(self, equation: str) -> list[str]:
-        return equation_lines(equation, self._text_room)
+    def equation_lines(self, *equations: str) -> list[str]:
+        return [line for each in equations for line in equation_lines(each, self._text_room)]
 
     def add_text(self, title: str, paragraphs: Sequence[str]) -> None:
         self.add_lines(title, self.lines(paragraphs))

@@ -12,16 +12,17 @@ from xlregress.support.phrases import printable
 def as_text(report: Report) -> str:
     lines: list[str] = []
     for table in report.tables:
-        lines += _aligned(table) if table.header else _texts(table.columns[0])
+        lines += _aligned(table, report.is_rounded) if table.header else _texts(table.columns[0])
         if table.header or len(table.columns[0]) > 1 or not table.row + table.column:
             lines.append("")
     return "\n".join(lines).rstrip()
 
 
-def _aligned(table: Table) -> list[str]:
+def _aligned(table: Table, is_rounded: bool) -> list[str]:
     columns = []
-    for label, values in zip(table.header, table.columns):
-        texts = [_text(label), *_texts(values)]
+    for at, (label, values) in enumerate(zip(table.header, table.columns)):
+        cells = [printable(table.shown(row, at)) for row in range(len(values))] if is_rounded else _texts(values)
+        texts = [_text(label), *cells]
         widths = list(map(len if "".join(texts).isascii() else _cell_width, texts))
         width, is_text = max(widths), isinstance(values[0] if len(values) else "", str)
         pad = str.ljust if is_text else str.rjust

@@ -13,7 +13,7 @@ from xlregress.report.model_tables import (
     add_term_diagnostics,
 )
 from xlregress.report.page import Page
-from xlregress.report.summary.answers import with_answers
+from xlregress.report.summary import wording
 from xlregress.report.summary.sheet import Shown, SummaryPage
 from xlregress.report.what_if_block import add_what_if
 from xlregress.sheet.layout import Placement, Report
@@ -24,13 +24,16 @@ _OPTIONS_WITH_TABLES = (*TOOLPAK_OUTPUTS, "diagnostics", "tests", "break_at", "w
 _COLUMNS_OFF_THE_PAGE = 40
 
 
-def standard_report(analysis: Analysis, placement: Placement | None) -> Report:
+def standard_report(analysis: Analysis, placement: Placement | None, prints_more: bool = False) -> Report:
     page = Page("Regression", placement, analysis.sample, analysis.notes, analysis.fit)
     if not placement:
         _add_for_a_screen(page, analysis)
         return page.finish()
-    summary = SummaryPage(page, analysis, prints_more := _asks_for_tables(analysis.options))
+    prints_more = prints_more or _asks_for_tables(analysis.options)
+    summary = SummaryPage(page, analysis, prints_more)
     shown = summary.add()
+    if shown.may_lack_a_caution and not prints_more:  # further pages are better than a lost caution
+        return standard_report(analysis, placement, prints_more=True)
     if not prints_more:  # no edge of the paper parts the tables below the page
         page.grid = page.grid._replace(columns=max(page.grid.columns, _COLUMNS_OFF_THE_PAGE))
     if analysis.what_if:
@@ -45,10 +48,11 @@ def standard_report(analysis: Analysis, placement: Placement | None) -> Report:
 
 
 def _add_for_a_screen(page: Page, analysis: Analysis) -> None:
-    page.add_prose(
-        f"{analysis.estimator.title.upper()} OF {analysis.design.y_name}", with_answers(analysis, analysis.reading)
-    )
-    _add_details(page, analysis, Shown())
+    page.add_prose(f"{analysis.estimator.title.upper()} OF {analysis.design.y_name}", wording.findings(analysis))
+    is_rounded = page.report.is_rounded = analysis.options.summary
+    if is_rounded and analysis.equation:
+        page.add_lines("FITTED EQUATION", page.equation_lines(*wording.equations(analysis)))
+    _add_details(page, analysis, Shown(equation=is_rounded))
     _add_rows(page, analysis)
 
 

@@ -357,6 +357,7 @@ class Report(Sheet):
     copied: dict[str, list[Area]] = field(default_factory=dict)  # where in the copy the inputs are, by role
     notes: list[str] = field(default_factory=list)
     date_1904: bool = False
+    is_rounded: bool = False  # whether a terminal too shows its numbers in their formats
 
 
 @lru_cache(maxsize=1024)

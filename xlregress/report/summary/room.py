@@ -20,9 +20,12 @@ def height_of(lines: int) -> float:
 
 
 def share_out(
-    wanted: Mapping[str, int], fixed: int, height: float, asked_for: Sequence[str], further: Sequence[str]
+    wanted: Mapping[str, int], fixed: int, height: float, needed: int, asked_for: Sequence[str], further: Sequence[str]
 ) -> tuple[dict[str, int], int]:
-    """The lines that each part gets, and those that are left over. The last two name the parts that are tables."""
+    """The lines that each part gets, and those that are left over.
+
+    `needed` are the lines of findings that hold every caution. The last two name the parts that are tables.
+    """
     lines = dict(wanted)
 
     def spare() -> int:
@@ -35,10 +38,11 @@ def share_out(
 
     # The parts give way in this order, each down to so many lines.
     steps = [("unusual", 3), *((key, 0) for key in reversed(further)), ("taller charts", 0), ("equation", 5)]
-    steps += [*answers(14), ("findings", 12), ("equation", 2), ("notes", 5), ("unusual", 2)]
+    steps += [*answers(14), ("findings", max(needed, 12)), ("equation", 2), ("unusual", 2)]
     if asked_for:  # a year's forecasts matter more than the details of the model
-        steps += [("equation", 0), ("unusual", 0), ("notes", 3), ("findings", 9), ("terms", 5), *answers(8)]
-    steps += [("terms", 24), ("findings", 9), ("unusual", 1), ("notes", 3), *answers(5), ("equation", 0), ("terms", 4)]
+        steps += [("equation", 0), ("unusual", 0), ("findings", needed), ("terms", 5), *answers(8)]
+    steps += [("terms", 24), ("findings", max(needed, 9)), ("unusual", 1), *answers(5), ("equation", 0)]
+    steps += [("findings", needed), ("terms", 8), ("unusual", 0), ("notes", 3), ("findings", 9), ("terms", 4)]
     all_or_nothing, taken = ("equation", *further), []
     for part, least in steps:
         if spare() < 0 and lines[part] > least:

@@ -49,6 +49,10 @@ class Shown:
     model: Sequence[str] = ()
     sections: Sequence[str] = ()
 
+    @property
+    def may_lack_a_caution(self) -> bool:
+        return bool(self.more_notes) or not all(map(wording.is_on_a_slope, self.more_findings))
+
 
 class SummaryPage:
     """A page that `prints_more` has others after it. One that is alone may be fitted to the paper's height too."""
@@ -76,7 +80,7 @@ class SummaryPage:
         page, analysis = self._page, self._analysis
         findings = page.worded(wording.findings(analysis))
         notes = page.worded(wording.in_plain_numbers(page.report.notes))
-        equation = [line for each in wording.equations(analysis) for line in page.equation_lines(each)]
+        equation = page.equation_lines(*wording.equations(analysis))
         fit_table = page.values_table(self._statistics, tables.SHORT_LABELS, FIT_ROOM)
         asked_for = tables_asked_for(page, analysis) if page.is_printed or not page.is_paged else {}
         further = further_tables(page, analysis, self._columns, self._is_paged)
@@ -96,7 +100,9 @@ class SummaryPage:
         fixed = max(self._lines_in(each) for each in (fit_table, checks) if each) + self.charts.least_rows
         if self._names:
             fixed += self._lines_in(coefficients.table(page, analysis, self._keys, [])) - 1
-        lines, spare = share_out(wanted, fixed, self._height, list(asked_for), list(further))
+        slopes = [len(page.lines([each])) for each in filter(wording.is_on_a_slope, findings)]
+        needed = wanted["findings"] - sum(slopes) + max(slopes, default=0)  # the clearest slope stays too
+        lines, spare = share_out(wanted, fixed, self._height, needed, list(asked_for), list(further))
 
         self._add_title()
         more_findings = self._add_paragraphs("FINDINGS", findings, lines["findings"])
@@ -134,14 +140,14 @@ class SummaryPage:
         is_short = covered.right < self._columns and all(
             each <= ONLY_PAGE for each in accumulate(heights.get(row, ROW_POINTS) for row in range(last + 1))
         )
-        more = "findings" if shown.more_findings else "notes" if shown.more_notes else "details"
         if last <= self._last_row or (self._prints_more and is_short):  # the little that follows joins the page
             self._last_row = last = max(last, self._last_row)
             line += " The cells keep all their digits."
         elif self._prints_more:
+            more = "findings" if shown.more_findings else "notes" if shown.more_notes else "details"
             line, last = f"{line} More {more} follow on the next page.", covered.bottom
         else:
-            line, last = f"{line} The sheet has more {more} below this page.", self._last_row
+            line, last = f"{line} No caution is left out; the workbook has more details.", self._last_row
         report.tables.append(text(self._last_row, 0, line))
         report.page_rows = self._last_row + 1
         report.printed = covered._replace(bottom=last, right=covered.right if self._prints_more else self._columns - 1)

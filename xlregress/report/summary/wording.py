@@ -17,7 +17,7 @@ from xlregress.support.phrases import counted, listed
 EQUATION_DIGITS, KNOT_DIGITS, MOST_X_NAMED = 4, 7, 20
 MOST_TYPED_DIGITS = 6  # a number with no more may be the user's own, and stays as it is
 TITLE_LETTERS = 0.69  # how many fit, for each letter of plain text
-_ON_A_SLOPE = compiled(r"\b(higher|lower|as high) (where|for)\b")
+_ON_A_SLOPE = compiled(r"\b(higher|lower|as high) (where|for)\b|^As (?=.* grows)")
 _NUMBER = compiled(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]\d+)?\b")
 
 
@@ -71,6 +71,11 @@ def with_short_knots(analysis: Analysis, text: str) -> str:
 
     terms, columns = analysis.fitted.term_names, analysis.design.names
     return _NUMBER.sub(shown, text)
+
+
+def is_on_a_slope(sentence: str) -> bool:
+    """The coefficients or charts show it too. Any other sentence may be a caution."""
+    return bool(_ON_A_SLOPE.search(sentence))
 
 
 def least_needed(paragraphs: Sequence[str], clarities: Mapping[str, float]) -> int:
