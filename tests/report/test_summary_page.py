@@ -8,7 +8,7 @@ import pytest
 
 import xlregress
 from tests.support import close
-from xlregress.report.summary.wording import in_plain_numbers, least_needed
+from xlregress.report.summary.wording import clarities, in_plain_numbers, is_on_a_slope, least_needed
 from xlregress.sheet.layout import Placement
 from xlregress.sheet.printing import printing_of
 
@@ -126,7 +126,27 @@ def test_findings_on_slopes_give_way_before_cautions():
 
 def test_the_least_clear_slope_gives_way_first():
     slopes = ["Y is 2 higher where age is higher by 1.", "Y is 3 lower for used cars than for A."]
-    assert least_needed(["It fits.", *slopes, "No cause."], {"age": 2.5, "used cars": 2.8, "A": 9}) == 1
+    known = {("", "age"): 2.5, ("", "used cars"): 2.8, ("", "A"): 9}
+    assert least_needed(["It fits.", *slopes, "No cause."], known) == 1
+
+
+def test_each_level_of_y_has_its_own_clarity():
+    tiers = np.array(["low", "mid", "top"])[np.digitize(A + NOISE / 2, [14, 16])]
+    fit = xlregress.regress("tier ~ a", data={"tier": tiers, "a": A}, estimator="multinomial-logit")
+    slopes = [each for each in fit.analysis.reading if is_on_a_slope(each)]
+    assert "= mid against" in slopes[least_needed(slopes, clarities(fit.analysis))]
+
+
+def test_an_unusual_row_shows_its_likeliest_level():
+    tiers = np.where(A.max() == A, "low", np.array(["low", "mid", "top"])[np.digitize(A + NOISE / 2, [14, 16])])
+    report = report_of("tier ~ a", {"tier": tiers, "a": A}, estimator="ordered-logit", levels="low,mid,top")
+    _, table = table_under(report, "UNUSUAL ROWS")
+    assert [values[0] for values in table.columns[:3]] == [f"Row {A.argmax() + 1}", "low", "top"]
+
+
+def test_a_forecasts_year_has_no_comma():
+    report = report_of("y ~ trend()", DATA | {"year": np.arange(1901, 1991)}, time="year", ahead=2)
+    assert table_under(report, "FORECASTS")[1].shown(0, 0) == "1991"
 
 
 def crowded(count):

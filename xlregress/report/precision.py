@@ -81,6 +81,8 @@ def column_format(key: str, values: Floats, rows_differ: bool = False) -> Format
 def common_format(key: str, values: Floats) -> NumberFormat | None:
     if not len(finite := values[np.isfinite(values)]):
         return None
+    if key == "time":  # often years
+        return given_format(finite)
     known = next((number_format for pattern, number_format in _BY_KEY if pattern.fullmatch(key)), None)
     return known if known and np.abs(finite).max() < 1e7 else _four_digits(finite)
 

@@ -118,7 +118,8 @@ class SummaryPage:
                 shown_sections.append(key)
         if unusual and lines["unusual"]:
             unusual = unusual.part(slice(lines["unusual"]))
-            self._place(running_on(unusual, page.grid, self._columns - len(unusual.columns)), corner="UNUSUAL ROWS")
+            title = "UNUSUAL ROWS" if lines["unusual"] == len(self._unusual["row"]) else "MOST UNUSUAL ROWS"
+            self._place(running_on(unusual, page.grid, self._columns - len(unusual.columns)), corner=title)
             self._close_up()
         if self.charts.least_rows:
             self.charts.add_to_the_page(self.charts.least_rows + lines["taller charts"] + max(spare - FOR_GAPS, 0))

@@ -102,7 +102,9 @@ def unusual_row_table(page: Page, analysis: Analysis, found: Columns, most: int,
     )
     outcomes, y = design.sample.y.outcomes, design.y_values[places]
     columns["actual"] = [shortened(outcomes[int(code)], page.grid.other - 1) for code in y] if outcomes else y
-    if is_on_the_scale_of_y(design, fit) or ("predicted" in fit.keys("rows") and len(outcomes) == 2):
+    if "probabilities" in fit.keys("rows"):  # of a Y with levels, of which the likeliest is predicted
+        columns["predicted"] = [shortened(each, page.grid.other - 1) for each in fit.value("rows", "predicted")[places]]
+    elif is_on_the_scale_of_y(design, fit) or ("predicted" in fit.keys("rows") and len(outcomes) == 2):
         columns["predicted"] = as_cells(np.asarray(fit.value("rows", "predicted"))[places])
     if "why" in found:
         columns["why"] = list(found["why"][: len(rows)])

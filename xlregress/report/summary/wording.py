@@ -78,7 +78,7 @@ def is_on_a_slope(sentence: str) -> bool:
     return bool(_ON_A_SLOPE.search(sentence))
 
 
-def least_needed(paragraphs: Sequence[str], clarities: Mapping[str, float]) -> int:
+def least_needed(paragraphs: Sequence[str], clarities: Mapping[tuple[str, str], float]) -> int:
     """The place of the least clear on a slope, which the table shows too, or else of the middle one.
 
     Cautions stand last, and the table cannot be read without its base levels.
@@ -87,7 +87,8 @@ def least_needed(paragraphs: Sequence[str], clarities: Mapping[str, float]) -> i
 
     def clarity(at: int) -> float:
         change = paragraphs[at][slopes[at].end() :].partition(" than ")[0]
-        return clarities.get(max((name for name in clarities if name in change), key=len, default=""), 0)
+        meant = [(subject, name) for subject, name in clarities if subject in paragraphs[at] and name in change]
+        return clarities[max(meant, key=lambda words: len(words[1]))] if meant else 0
 
     if len(slopes) > 1:
         return min(reversed(slopes), key=clarity)
@@ -95,12 +96,14 @@ def least_needed(paragraphs: Sequence[str], clarities: Mapping[str, float]) -> i
     return others[len(others) // 2]
 
 
-def clarities(analysis: Analysis) -> dict[str, float]:
-    """The size of each term's t, under the name that a sentence gives it: its level, if it has one."""
+def clarities(analysis: Analysis) -> dict[tuple[str, str], float]:
+    """The size of each term's t, under a sentence's words for any level of Y, and for the term or its level."""
     if not isinstance(fit := analysis.fit, Inference):
         return {}
-    names = (name.rpartition("[")[2].removesuffix("]") for name in analysis.fitted.term_names)
-    return dict(zip(names, np.nan_to_num(abs(fit.t_stats)).tolist()))
+    labels = analysis.estimator.term_labels(analysis.design, fit)
+    names = [name.rpartition("[")[2].removesuffix("]") for name in labels["name"]]
+    subjects = [f"= {level} against" for level in labels.get("level", ())] or [""] * len(names)
+    return dict(zip(zip(subjects, names), np.nan_to_num(abs(fit.t_stats)).tolist()))
 
 
 def _is_in(number: str, names: Iterable[str]) -> bool:
