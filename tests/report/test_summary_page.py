@@ -8,7 +8,7 @@ import pytest
 
 import xlregress
 from tests.support import close
-from xlregress.report.summary.wording import in_plain_numbers, least_needed
+from xlregress.report.summary.wording import clarities, in_plain_numbers, is_on_a_slope, least_needed
 from xlregress.sheet.layout import Placement
 from xlregress.sheet.printing import printing_of
 
@@ -126,7 +126,58 @@ def test_findings_on_slopes_give_way_before_cautions():
 
 def test_the_least_clear_slope_gives_way_first():
     slopes = ["Y is 2 higher where age is higher by 1.", "Y is 3 lower for used cars than for A."]
-    assert least_needed(["It fits.", *slopes, "No cause."], {"age": 2.5, "used cars": 2.8, "A": 9}) == 1
+    known = {("", "age"): 2.5, ("", "used cars"): 2.8, ("", "A"): 9}
+    assert least_needed(["It fits.", *slopes, "No cause."], known) == 1
+
+
+def test_each_level_of_y_has_its_own_clarity():
+    tiers = np.array(["low", "mid", "top"])[np.digitize(A + NOISE / 2, [14, 16])]
+    fit = xlregress.regress("tier ~ a", data={"tier": tiers, "a": A}, estimator="multinomial-logit")
+    slopes = [each for each in fit.analysis.reading if is_on_a_slope(each)]
+    assert "= mid against" in slopes[least_needed(slopes, clarities(fit.analysis))]
+
+
+def test_an_unusual_row_shows_its_likeliest_level():
+    tiers = np.where(A.max() == A, "low", np.array(["low", "mid", "top"])[np.digitize(A + NOISE / 2, [14, 16])])
+    report = report_of("tier ~ a", {"tier": tiers, "a": A}, estimator="ordered-logit", levels="low,mid,top")
+    _, table = table_under(report, "UNUSUAL ROWS")
+    assert [values[0] for values in table.columns[:3]] == [f"Row {A.argmax() + 1}", "low", "top"]
+
+
+def test_a_forecasts_year_has_no_comma():
+    report = report_of("y ~ trend()", DATA | {"year": np.arange(1901, 1991)}, time="year", ahead=2)
+    assert table_under(report, "FORECASTS")[1].shown(0, 0) == "1991"
+
+
+def crowded(count):
+    """With a note on each of so many columns, which do not vary."""
+    random = np.random.default_rng(3)
+    xs = {f"x{at}": random.normal(size=90) for at in range(20)}
+    data = xs | {f"same{at}": np.ones(90) for at in range(count)} | {"y": sum(xs.values()) + NOISE / 4}
+    return report_of("y ~ .", data)
+
+
+def printed_text(report):
+    printed = sorted((each for each in report.tables if each.row <= report.printed.bottom), key=lambda each: each.row)
+    return " ".join(str(line).strip() for table in printed for line in table.columns[0])
+
+
+@pytest.mark.parametrize(("count", "is_one_page"), [(8, True), (40, False)])
+def test_every_note_is_printed_even_if_that_takes_another_page(count, is_one_page):
+    report = crowded(count)
+    text = printed_text(report)
+    assert all(f"same{at} does not vary" in text for at in range(count))
+    assert printing_of(report).is_one_page == is_one_page
+    assert ("No caution is left out" in text, "follow on the next page" in text) == (is_one_page, not is_one_page)
+
+
+def test_the_terminal_rounds_only_the_summary():
+    slope, intercept = np.polyfit(A, DATA["y"], 1)
+    rounded, full = (str(xlregress.regress("y ~ a", data=DATA, summary=each)) for each in (True, False))
+    assert re.search(rf"\na +{slope:.2f} .* <0.001 ", rounded)
+    assert f"y = {intercept:.4g} + {slope:.4g} × a" in rounded
+    assert not re.search(r"\d{6}", rounded)
+    assert f"{slope:.9g}" in full
 
 
 def test_a_year_of_forecasts_stays_whole_beside_its_seasons():
