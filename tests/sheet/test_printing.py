@@ -142,5 +142,5 @@ def test_a_table_in_parts_keeps_each_limit_with_the_other():
 
 def test_describe_counts_only_the_commonest_of_very_many_levels():
     data = shops().assign(Customer=[f"C{min(at // 2, 39)}" for at in range(90)])
-    (others,) = find(sheet_of(xlregress.describe(["Price", "Customer"], data=data)), "(30 others)")
-    assert (others.offset(-10, 0).value, others.offset(0, 1).value) == ("C39", 60)
+    (others,) = find(sheet_of(xlregress.describe(["Price", "Customer"], data=data)), "(20 others)")
+    assert (others.offset(-20, 0).value, others.offset(0, 1).value) == ("C39", 40)

@@ -1,5 +1,6 @@
 """What a sentence or a table calls a row. In a panel that takes both the group and the period."""
 
+from xlregress.data.time.future import time_names
 from xlregress.design.matrix import Design
 from xlregress.design.order import timeline_of
 from xlregress.support.arrays import Ints
@@ -12,7 +13,12 @@ def row_labels(design: Design, places: Ints) -> list[str] | None:
     """From places among the used rows. Labels that the user chose, or that name each row already, stay."""
     rows, sample = design.used.nonzero()[0][places], design.sample
     own = sample.labels(rows)
-    if not len(rows) or "label" in sample.variables or not (timeline := timeline_of(design)) or not timeline.panel:
+    if not len(rows) or "label" in sample.variables or not (timeline := timeline_of(design)):
+        return own
+    if len(sample.variables.get("time", ())) > 1:  # the year alone would name several rows
+        groups = timeline.panel.texts(rows) if timeline.panel else [""] * len(rows)
+        return [f"{group} {time}".strip() for group, time in zip(groups, time_names(timeline, rows))]
+    if not timeline.panel:
         return own
     parts = [each.texts(rows) for each in (timeline.panel, timeline.time) if each]
     return own if own and own not in parts else [" ".join(filter(None, each)) for each in zip(*parts)]

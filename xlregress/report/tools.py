@@ -1,8 +1,5 @@
 """The reports of `describe`, `curves`, `compare` and `--each-x`."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +9,7 @@ from xlregress.analyses.curves import SHAPES, CurveFamily
 from xlregress.analyses.description import Summary
 from xlregress.analyses.each_x import SimpleRegressions
 from xlregress.analyses.suggested_powers import POWERS_TITLE
-from xlregress.estimators.section import Section, from_records, to_records
+from xlregress.estimators.section import Section, from_records
 from xlregress.report.axes import fitted_axis
 from xlregress.report.chart_data import (
     BLUE,
@@ -45,7 +42,6 @@ from xlregress.sheet.number_formats import NumberFormat
 from xlregress.sheet.values import Value
 from xlregress.support.arrays import Floats
 
-MOST_LEVELS, COMMONEST_LEVELS = 30, 10
 BLACK = "202020"
 CURVE_POINTS, TALL = 120, Size(rows=26, y_room=44)
 _IN_COMPARISON = {"coefficient": "Estimate", "standard_error": "Std. Error", "p_value": "P-value"}
@@ -57,7 +53,8 @@ def description_report(summary: Summary, placement: Placement | None) -> Report:
     if summary.names:
         _add_statistics(page, summary)
     if levels := summary.levels():
-        page.add_columns("COUNTS OF THE CATEGORIES", from_records(list(_commonest(to_records(levels)))))
+        named = [level or "(blank)" for level in levels["level"]]
+        page.add_columns("COUNTS OF THE CATEGORIES", {**levels, "level": named})
     if summary.names:
         page.add_matrix("CORRELATIONS", summary.names, summary.correlation, NumberFormat("fixed", 3))
         page.add_matrix("COVARIANCES", summary.names, summary.covariance)
@@ -68,17 +65,6 @@ def description_report(summary: Summary, placement: Placement | None) -> Report:
         title = f"TESTS OF THE CORRELATIONS, WITH {summary.options.confidence:g}% LIMITS"
         page.add_columns(title, summary.pairs(), strong=f"X Pair, |r| ≥ {summary.threshold:g}")
     return page.finish()
-
-
-def _commonest(levels: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """A category of very many levels, such as customers, has one row for all but its first."""
-    for name, group in groupby(levels, itemgetter("name")):
-        own: list[dict[str, Any]] = [each | {"level": each["level"] or "(blank)"} for each in group]
-        if len(own) > MOST_LEVELS:
-            rest = own[COMMONEST_LEVELS:]
-            totals = {key: sum(each[key] for each in rest) for key in ("count", "share")}
-            own[COMMONEST_LEVELS:] = [{"name": name, "level": f"({len(rest):,} others)", **totals}]
-        yield from own
 
 
 def _add_statistics(page: Page, summary: Summary) -> None:
