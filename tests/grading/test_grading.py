@@ -115,6 +115,7 @@ def test_a_whole_class(resaved):
         "linest.xlsx",
         "linestzero.xlsx",
     }
+    assert any("The student is told: " in row[3] and "save it again" in row[3] for row in reviews)
     assert any("Numbers match the key of Student right" in row[3] for row in reviews)
     assert (points(outcomes["copier"])[:4], outcomes["copier"].mistakes[:2]) == (
         [0, 0, 0, 0],

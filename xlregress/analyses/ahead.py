@@ -182,7 +182,14 @@ class Ahead:
             **columns,
             "extrapolated": outside.ravel(),
         }
-        return Forecasts(given, results, notes + scale_notes(self._fitted))
+        return Forecasts(given, results, notes + scale_notes(self._fitted), self._months())
+
+    def _months(self) -> list[str]:
+        calendar, times = self._timeline.calendar, self._times.ravel()
+        if not calendar or (calendar.scale.unit, calendar.step) != ("month", 1):
+            return []
+        days = list(map(str, time_labels(self._timeline, times)))
+        return [day.removesuffix("-01") for day in days] if all(day.endswith("-01") for day in days) else []
 
     def _calendar_notes(self) -> list[str]:
         time, calendar, noun = self._timeline.time, self._timeline.calendar, self._design.sample.noun

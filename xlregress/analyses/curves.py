@@ -11,11 +11,13 @@ from xlregress.analyses.suggested_powers import suggested_powers
 from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
 from xlregress.data.sample import Sample
 from xlregress.design.building import build_design
-from xlregress.design.equation import enough_digits, linear_text
+from xlregress.design.equation import enough_digits, fewest_digits, linear_text
 from xlregress.design.factor import Factor, power, variable
 from xlregress.design.formula import Model
 from xlregress.design.matrix import Design
+from xlregress.estimators.ols.fit import OlsFit
 from xlregress.estimators.section import from_records, to_records
+from xlregress.estimators.unusual_rows import influence_phrase, influential_rows, it_or_them
 from xlregress.options import Options
 from xlregress.stats import distributions
 from xlregress.stats.hypothesis_tests import f_test
@@ -67,8 +69,11 @@ class Curve:
             values = shape.value(self.coefficients, np.asarray(x, float))
             return np.exp(values) if shape.response == _LN_Y else values
 
-    def equation(self) -> str:
-        (a, b, *_), digits = self.coefficients.tolist(), enough_digits(self.fit, DIGITS)
+    def equation(self, is_short: bool = False) -> str:
+        (a, b, *_), digits = (
+            self.coefficients.tolist(),
+            (fewest_digits if is_short else enough_digits)(self.fit, DIGITS),
+        )
         if SHAPES[self.name].response == _Y:
             names = {"logarithmic": [" ln(x)"], "hyperbolic": [" / x"]}.get(self.name, [" x", " x^2"])
             return linear_text("y", ["", *names], self.coefficients.tolist(), digits, times="")
@@ -98,8 +103,7 @@ class CurveFamily:
         refused: dict[str, list[str]] = {}
         for name, shape in SHAPES.items():
             try:
-                model = Model(shape.response, [(term,) for term in shape.terms])
-                self.curves.append(self._fit(name, build_design(sample, model, options, self.design.used)))
+                self.curves.append(self._fit(name, self._design_of(shape)))
             except InputError as error:
                 refused.setdefault(str(error).partition(". ")[0], []).append(name)
         self.notes += [f"There is no {listed(names, 'or')} curve: {reason}." for reason, names in refused.items()]
@@ -107,10 +111,11 @@ class CurveFamily:
             self.notes.append("The power and exponential curves minimise the squares of Y itself, as Solver would.")
         self.table = from_records([self._row(curve) for curve in self.curves])
         self.best = min(self.curves, key=self._typical_error)
-        if np.isnan(self.table["f"]).any():
-            self.notes.append(
-                "The index and F are #N/A where a curve is worse than the mean of Y, and F where it is exact."
-            )
+        for name, index, f in zip(*(self.table[key] for key in ("curve", "correlation_index", "f"))):
+            if math.isnan(index):
+                self.notes.append(f"The {name} curve fits worse than a flat line, so its index and F are #N/A.")
+            elif math.isnan(f):
+                self.notes.append(f"The {name} curve leaves no error to test against, so its F is #N/A.")
         self.powers, notes = suggested_powers(self.design)
         self.notes += notes
 
@@ -127,7 +132,7 @@ class CurveFamily:
         best, y, x = self.best, self.design.y_name, self.design.names[0]
         at = self.curves.index(best)
         sentences = [
-            f"The {best.name} curve fits best: {best.equation()}.",
+            f"The {best.name} curve fits best: {best.equation(is_short=True)}.",
             f"It accounts for {self.table['r_square'][at]:.1%} of the variation of {y}, and has the least standard "
             "error in the units of Y, which allows for the quadratic's further coefficient.",
         ]
@@ -138,7 +143,17 @@ class CurveFamily:
             sentences.append(f"The data hardly tell it from the {listed(close, 'or')} curve.")
         if not self.table["significant"][at] and not best.fit.exact:
             sentences.append(f"Even this curve is not significant, so these data do not show that {y} varies with {x}.")
-        return sentences
+        return sentences + self._influence()
+
+    def _influence(self) -> list[str]:
+        design = self._design_of(SHAPES[self.best.name])
+        if self.best.fit.exact or not len(rows := influential_rows(fit := OlsFit(design))):
+            return []
+        return [f"{influence_phrase(design, fit, rows)}. Another curve may fit best without {it_or_them(rows)}."]
+
+    def _design_of(self, shape: Shape) -> Design:
+        model = Model(shape.response, [(term,) for term in shape.terms])
+        return build_design(self.design.sample, model, self.options, self.design.used)
 
     def _typical_error(self, curve: Curve) -> float:
         """Rounding counts as none, so that of several exact curves the first and simplest wins."""

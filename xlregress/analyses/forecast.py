@@ -27,6 +27,12 @@ class Forecasts(NamedTuple):
     given: Columns  # each row's X, by name
     results: Columns
     notes: list[str]
+    months: Sequence[str] = ()  # such as 2025-01, where each time is the first day of one
+
+    @property
+    def shown(self) -> Columns:
+        """The results as a report has them."""
+        return {**self.results, "time": list(self.months)} if self.months else self.results
 
 
 def forecasts_asked_for(fitted: Fitted, new_rows: Sequence[Block]) -> Forecasts | None:

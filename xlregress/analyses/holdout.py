@@ -49,7 +49,8 @@ class Holdout:
                 expected = self._carried(self._order[starts], lengths)
         self.errors = {"observations": len(self._order), **fitted.estimator.score(unseen, expected)}
         self._benchmarks = self._compared() if self._timeline and "mae" in self.errors else []
-        self.notes += [*self._verdict(), *self._unseen_levels()]
+        self.verdict = self._verdict()
+        self.notes += [*self.verdict, *self._unseen_levels()]
 
     def sections(self) -> list[Section]:
         rows, title = self._rows(), "THE ROWS HELD OUT"

@@ -14,6 +14,7 @@ from xlregress.design.matrix import Design
 from xlregress.design.transforms import Frame
 from xlregress.estimators import remarks
 from xlregress.estimators.base import AnyEstimator, Estimator
+from xlregress.estimators.binary import Probit
 from xlregress.estimators.robust_errors import robust_notes
 from xlregress.estimators.section import Columns, Section
 from xlregress.estimators.sizes import Subjects
@@ -114,6 +115,11 @@ class Imputed(Estimator[PooledFit]):
 
     def slope_subjects(self, design: Design, fit: PooledFit) -> Subjects | None:
         return self.inner.slope_subjects(design, fit.example)
+
+    def slope_sentences(self, design: Design, fit: PooledFit) -> list[str]:
+        if isinstance(self.inner, Probit):
+            return self.inner.slope_sentences(design, fit)
+        return super().slope_sentences(design, fit)
 
     def equation(self, design: Design, fit: PooledFit) -> str | None:
         if isinstance(fit.example, GlmFit):  # on the scale of its link

@@ -55,6 +55,7 @@ class Analysis:
         self.forecasts = self._ahead.forecasts if self._ahead else forecast.forecasts_asked_for(fitted, new_rows)
         self._holdout = None if self._held_out is None else Holdout(fitted, self._held_out)
         self.holdout = self._holdout.errors if self._holdout else None
+        self.holdout_verdict = self._holdout.verdict if self._holdout else []
         self.groups = Groups(fitted, by) if (by := sample.optional("by")) else None
         self.powers, self._power_notes = suggested_powers(design) if options.suggest_powers else ({}, [])
         self.calibration = calibration(fitted) if options.calibrate else None

@@ -175,7 +175,7 @@ class Regression(Result):
 
     @staticmethod
     def _forecast(forecasts: Forecasts) -> Forecast:
-        _, results, notes = forecasts
+        results, notes = forecasts.results, forecasts.notes
         columns: dict[str, Any] = {key: values for key, values in results.items() if key in Forecast.__annotations__}
         return Forecast(**columns, notes=list(map(as_keywords, notes)))
 

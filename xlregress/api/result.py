@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
@@ -61,6 +62,8 @@ class Result(ABC):
         check_supported(estimator, options, inputs.picks.roles)
         y_holds = "either" if compares_y_with_text(options) else estimator.y_holds
         self.sample = read_sample(inputs.picks, with_categories(options), is_timed, y_holds, estimator.absorbs)
+        if inputs.index is not None:
+            self.sample = replace(self.sample, index=inputs.index)
         for role in estimator.roles:
             if not role.takes_several and len(given := self.sample.variables.get(role.name, ())) > 1:
                 raise not_one_column(role.name, (each.line.origin for each in given))

@@ -20,7 +20,7 @@ from xlregress.stats.exact.double_double import DoubleDouble, multiply
 from xlregress.stats.fit import NewRows
 from xlregress.support.arrays import Floats, Ints, Mask, any_of
 from xlregress.support.errors import InputError
-from xlregress.support.phrases import listed, quote
+from xlregress.support.phrases import capitalised, listed, quote
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,12 @@ class Design:
         held = {f: FactorValues(DoubleDouble(values), self.frame.evaluate(f).levels) for f, values in given.items()}
         frame = _Held(self.frame.variables, self.frame.timeline, ~self.used, held=held)
         places = {place for factor in given for place in factor.variables}
-        using = {at: each for at, each in enumerate(self.columns) if any(places & {*f.variables} for f in each.term)}
+        has_trend = any(factor.uses("trend") for factor in given)
+        using = {
+            at: column
+            for at, column in enumerate(self.columns)
+            if any(places & {*each.variables} or (has_trend and each.uses("trend")) for each in column.term)
+        }
         found = {factor: frame.evaluate(factor) for column in using.values() for factor in column.term}
         return {at: expand(column, found, self.used).high for at, column in using.items()}
 
@@ -210,9 +215,9 @@ class Design:
             codes, names = values[factor].numbers.high, values[factor].levels or ()
             if len(unseen := (rows & ~np.isin(codes, known) & ~np.isnan(codes)).nonzero()[0]):
                 raise InputError(
-                    f"{frame.variables[factor.variable or 0].where(unseen[0])} has the level "
-                    f"{quote(names[int(codes[unseen[0]])])} of {factor.name(frame.names)}, which is not among the "
-                    f"rows of the fit. Its levels are {listed(quote(names[code]) for code in known)}."
+                    f"{capitalised(frame.variables[factor.variable or 0].where(unseen[0]))} has the level "
+                    f"{quote(names[int(codes[unseen[0]])])}, which is not among the rows of the fit. The levels of "
+                    f"{factor.name(frame.names)} are {listed(quote(names[code]) for code in known)}."
                 )
         return [expand(column, values, rows) for column in self.columns]
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -162,7 +162,7 @@ class Probit(Binary):
     def slope_subjects(self, design: Design, fit: BinomialFit) -> None:
         return None
 
-    def slope_sentences(self, design: Design, fit: BinomialFit) -> list[str]:
+    def slope_sentences(self, design: Design, fit: Any) -> list[str]:
         name = odds_of(self.outcome(design)).name
         chance = Subject(f"{capitalised(name)} is on average", name, unit=" percentage points")
         return ProbabilitySlopes(design, fit, self.term_columns(design, fit).tolist(), chance).significant()

@@ -9,6 +9,7 @@ import numpy as np
 from xlregress.design.factor import Factor, variable
 from xlregress.design.formula import Term
 from xlregress.design.matrix import Design
+from xlregress.design.operations import STEPS
 from xlregress.estimators.robust_errors import in_one_cluster
 from xlregress.stats.basis import Basis
 from xlregress.stats.distributions import f_p_value
@@ -35,26 +36,40 @@ def claims(design: Design, fit: Inference, columns: Sequence[int]) -> list[Claim
     for place, at in enumerate(columns):
         if at >= 0 and not fit.dropped[place] and design.columns[at].term not in untestable:
             places[design.columns[at].term].append(place)
-    sharing: dict[int, list[Term]] = defaultdict(list)
+    sharing: dict[Factor, list[Term]] = defaultdict(list)
     for term in places:
-        for source in {each.variable for each in term if each.variable and not each.uses("lag")}:
+        for source in dict.fromkeys(filter(None, map(_source, term))):
             sharing[source].append(term)
     tested: list[tuple[str, list[int], Factor | None]] = []
     lower: set[Term] = set()
     for source, terms in sharing.items():
         below = {term for term in terms if any(_is_below(term, other) for other in terms)}
-        if has_several_forms(design, source):
-            below.add((variable(source),))
+        if not source.function and has_several_forms(design, int(source.number)):
+            below.add((source,))
         if below:
             lower |= below
             together = [place for term in terms for place in places[term]]
-            factor = next(base_and_power(each)[0] for each in terms[0] if each.variable == source)
-            tested.append((f"{design.frame.names[source]} (all its terms together)", together, factor))
+            factor = next(base_and_power(each)[0] for each in terms[0] if _source(each) == source)
+            tested.append((f"{source.name(design.frame.names)} (all its terms together)", together, factor))
     tested += [(design.term_name(term), own, None) for term, own in places.items() if term not in lower]
     return [
         Claim(name, _p_value(design, fit, own, {columns[place] for place in own}), own, factor)
         for name, own, factor in tested
     ]
+
+
+def _source(factor: Factor) -> Factor | None:
+    """The X that it is a function of. The trend and each lag are X of their own."""
+    if factor.variable and not factor.uses("lag"):
+        return variable(factor.variable)
+    return next(iter(own_inputs(factor)), None)
+
+
+def own_inputs(factor: Factor) -> list[Factor]:
+    """The trend, lags and comparisons in it, which are read as if each were a column."""
+    if factor.function in ("trend", "lag", *STEPS):
+        return [factor]
+    return list(dict.fromkeys(found for each in factor.arguments for found in own_inputs(each)))
 
 
 def _p_value(design: Design, fit: Inference, own: list[int], columns: set[int]) -> float:
@@ -73,8 +88,12 @@ def _p_value(design: Design, fit: Inference, own: list[int], columns: set[int]) 
 def lone_columns(design: Design) -> list[bool]:
     """Which columns belong to a term that can change while all the others stay as they are."""
     uses = Counter(at for factor in design.model.factors[1:] for at in set(factor.current_variables))
-    terms = (column.term for column in design.columns)
-    return [len(term) == 1 and all(uses[at] <= 1 for at in term[0].variables) for term in terms]
+    inputs = Counter(each for factor in design.model.factors[1:] for each in own_inputs(factor))
+
+    def is_lone(factor: Factor) -> bool:
+        return all(uses[at] <= 1 for at in factor.variables) and all(inputs[each] <= 1 for each in own_inputs(factor))
+
+    return [len(column.term) == 1 and is_lone(column.term[0]) for column in design.columns]
 
 
 def has_several_forms(design: Design, place: int) -> bool:

@@ -12,6 +12,7 @@ from xlregress.data.sample import Sample, find_name
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
 from xlregress.estimators.base import Estimator
+from xlregress.estimators.claims import claims
 from xlregress.estimators.generalized import glm_data
 from xlregress.estimators.outcomes import outcomes_of, with_outcomes
 from xlregress.estimators.plots import CURVE_POINTS
@@ -107,6 +108,8 @@ class Levels(Estimator[LevelsFit]):
         numeric = [
             place for place in places if len(np.unique(design.frame.variables[place].values[design.used][:5000])) > 2
         ]
+        p_values = {each.name: each.p_value for each in claims(design, fit, fit.term_columns.tolist())}
+        numeric.sort(key=lambda place: p_values.get(design.frame.names[place], 0))  # the clearest first
         plots = []
         for place in [place for place in numeric if not design.frame.variables[place].levels][:MOST_PLOTS]:
             variable = design.frame.variables[place]

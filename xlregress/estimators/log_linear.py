@@ -7,15 +7,18 @@ import numpy as np
 
 from xlregress.design.matrix import Design
 from xlregress.estimators import remarks
+from xlregress.estimators.claims import claims
 from xlregress.estimators.generalized import Generalized, glm_data, is_no_count, refuse_values
 from xlregress.estimators.plots import agreement_plot, residuals_against_predicted
 from xlregress.estimators.section import Plot
 from xlregress.estimators.sizes import Subject
 from xlregress.options.roles import Role
 from xlregress.stats import families
+from xlregress.stats.distributions import f_p_value
+from xlregress.stats.hypothesis_tests import joint_test
 from xlregress.stats.log_linear import GammaFit, LogLinearFit, NegativeBinomialFit, PoissonFit
 from xlregress.support.arrays import Floats
-from xlregress.support.phrases import amount
+from xlregress.support.phrases import amount, listed
 
 
 @dataclass(frozen=True)
@@ -55,13 +58,23 @@ class Poisson(LogLinear):
     title = "Poisson regression"
     fit_type = PoissonFit
 
-    def cautions(self, fit: LogLinearFit) -> list[str]:
-        if fit.data.robust_errors or not fit.value("model", "overdispersion_p") < fit.significance_level:
+    def reading(self, design: Design, fit: LogLinearFit) -> list[str]:
+        """Overdispersion comes first, as it may undo all the rest."""
+        return [*self._overdispersion(design, fit), *super().reading(design, fit)]
+
+    def _overdispersion(self, design: Design, fit: LogLinearFit) -> list[str]:
+        level, dispersion = fit.significance_level, fit.value("model", "dispersion")
+        if fit.data.robust_errors or not fit.value("model", "overdispersion_p") < level:
             return []
-        dispersion = amount(fit.value("model", "dispersion"), 2)
+        lost = []
+        for claim in claims(design, fit, self.term_columns(design, fit).tolist()):
+            test = joint_test(fit, claim.terms)
+            if claim.p_value < level <= f_p_value(test.f / dispersion, test.df_numerator, fit.df_residual):
+                lost.append(claim.name)
+        effect = f" Allowing for that, {listed(lost)} would not be significant." if lost else ""
         return [
-            f"The counts vary {dispersion} times as much as Poisson counts would, so the errors and "
-            "p-values are too small. Try negative binomial regression (--estimator negative-binomial)."
+            f"The counts vary {amount(dispersion, 2)} times as much as Poisson counts would, so the errors and "
+            f"p-values are too small.{effect} Try negative binomial regression (--estimator negative-binomial)."
         ]
 
     def simulate(self, index: Floats, random: np.random.RandomState) -> Floats:

@@ -14,6 +14,7 @@ from xlregress.estimators.section import Columns, from_records
 from xlregress.estimators.slopes import Change, Held, Slopes
 from xlregress.stats import distributions
 from xlregress.stats.glm import GlmFit
+from xlregress.stats.pooling import PooledFit
 from xlregress.support.arrays import Floats, ratio
 from xlregress.support.errors import InputError
 
@@ -38,11 +39,14 @@ def marginal_effects(design: Design, fit: GlmFit) -> Columns:
 class ProbabilitySlopes(Slopes):
     """In percentage points, for a fit whose coefficients have no reading of their own."""
 
-    fit: GlmFit
+    fit: GlmFit | PooledFit
 
     def measure(self, term: int, change: Change, held: Held | None) -> tuple[float, float]:
         design, factor, ones = self.design, change.factor, np.ones(len(self.design.frame))
-        fixed = {held.factor: held.value * ones} if held else {}
+        # A row at a threshold of the trend would have an endless slope.
+        jumps = (each for each in self._bases if each.uses("trend") and each.uses(*STEPS) and not each.variables)
+        fixed = {each: design.frame.values_and_levels(each)[0] for each in jumps}
+        fixed |= {held.factor: held.value * ones} if held else {}
         values = design.frame.values_and_levels(factor)[0]
         width: Floats | float = 1.0
         if change.level is not None:
@@ -105,19 +109,26 @@ def _just_around(values: Floats, used: Floats) -> tuple[Floats, Floats]:
     return values - step, values + step
 
 
-def _effect(design: Design, fit: GlmFit, contrast: _Contrast) -> dict[str, float]:
-    """Its error is by the delta method."""
-    shares = fit.weights / fit.weights.sum() / contrast.width
+def _effect(design: Design, fit: GlmFit | PooledFit, contrast: _Contrast) -> dict[str, float]:
+    """Its error is by the delta method. Pooled coefficients are applied to the design's own completed table."""
+    glm = fit.example if isinstance(fit, PooledFit) else fit
+    assert isinstance(glm, GlmFit)
+    if isinstance(fit, PooledFit):
+        rows = np.vstack([np.ones((int(design.constant), fit.observations)), *design.x_values])
+        fitted, root = fit.coefficients @ rows, fit.covariance_root
+    else:
+        rows, fitted, root = fit.basis.vectors, fit.fitted_index, fit.error_root
+    shares = glm.weights / glm.weights.sum() / contrast.width
     effect, gradient = 0.0, np.zeros(len(fit.coefficients))
     row_slopes = np.zeros(fit.observations)
     for sign, values in ((-1, contrast.low), (1, contrast.high)):
         changes = {at + design.constant: x - design.x_values[at] for at, x in design.columns_with(values).items()}
-        index = fit.fitted_index + sum(fit.coefficients[term] * move for term, move in changes.items())
-        slopes = sign * shares * fit.link.slope(index)
-        effect, row_slopes = effect + sign * float(shares @ fit.link.mean(index)), row_slopes + slopes
+        index = fitted + sum(fit.coefficients[term] * move for term, move in changes.items())
+        slopes = sign * shares * glm.link.slope(index)
+        effect, row_slopes = effect + sign * float(shares @ glm.link.mean(index)), row_slopes + slopes
         gradient[list(changes)] += [slopes @ move for move in changes.values()]
-    spread = (fit.basis.vectors @ row_slopes) @ fit.error_root + gradient @ fit.covariance_root
-    error, margin = np.nan if gradient[fit.is_unmeasured].any() else float(np.linalg.norm(spread)), fit.critical_value
+    spread = (rows @ row_slopes) @ root + gradient @ fit.covariance_root
+    error, margin = np.nan if gradient[glm.is_unmeasured].any() else float(np.linalg.norm(spread)), fit.critical_value
     return {
         "effect": effect,
         "standard_error": error,

@@ -44,12 +44,13 @@ class Penalized(Shrinking[PenalizedFit]):
             sentences = [f"A penalty of {penalty}{ratio} has the least error in {folds}."]
             if fit.chosen == len(fit.penalties) - 1:
                 sentences.append("It is the smallest that was tried, so these data gain little from shrinking.")
-        if fit.curve.simplest < min(fit.chosen, fit.curve.best):
+        sentences += self._selection(design, fit)
+        if fit.curve.simplest < min(fit.chosen, fit.curve.best) and amount(fit.penalty_1se, 4) != penalty:
             sentences.append(
                 f"A simpler fit, with a penalty of {amount(fit.penalty_1se, 4)} (--penalty {fit.penalty_1se:.4g}), "
                 "predicts about as well."
             )
-        return self.reading_with(design, fit, [*sentences, *self._selection(design, fit)])
+        return self.reading_with(design, fit, sentences)
 
     def sections(self, design: Design, fit: PenalizedFit) -> list[Section]:
         marks = {fit.curve.simplest: "within one error", fit.curve.best: "least error", fit.chosen: "this fit"}
@@ -77,12 +78,12 @@ class Penalized(Shrinking[PenalizedFit]):
         if not fit.l1_ratio:
             return []
         if not (kept := [design.names[at] for at in largest_first(fit) if fit.slopes[at]]):
-            return ["It keeps no X, and so predicts the mean for every row."]
+            return ["This fit keeps no X, and so predicts the mean for every row."]
         if len(kept) == len(design.x):
-            return ["It keeps every X."]
+            return ["This fit keeps every X."]
         return [
-            f"It keeps {len(kept):,} of the {len(design.x):,} X: {listed(kept)}. A coefficient of 0 does not show that "
-            "an X is unrelated to Y: where X are alike, one may stand for the others."
+            f"This fit keeps {len(kept):,} of the {len(design.x):,} X: {listed(kept)}. A coefficient of 0 does not "
+            "show that an X is unrelated to Y: where X are alike, one may stand for the others."
         ]
 
 

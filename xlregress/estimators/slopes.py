@@ -16,7 +16,7 @@ import numpy as np
 from xlregress.design.factor import Factor, power, variable
 from xlregress.design.matrix import Design
 from xlregress.design.operations import STEPS
-from xlregress.estimators.claims import Claim, base_and_power, claims, has_several_forms, lone_columns
+from xlregress.estimators.claims import Claim, base_and_power, claims, has_several_forms, lone_columns, own_inputs
 from xlregress.estimators.sizes import LOG_UNITS, Size, Subject, Subjects, spoken
 from xlregress.stats.distributions import t_critical
 from xlregress.stats.fit import Coefficients, Inference
@@ -194,9 +194,9 @@ class Slopes:
 
     def _is_free(self, factor: Factor) -> bool:
         """Whether it can change on its own, and each column that it is in has a coefficient."""
-        design, variables = self.design, set(factor.current_variables)
+        design = self.design
         own = {at for at, each in enumerate(design.columns) if factor in (base_and_power(f)[0] for f in each.term)}
-        is_shared = any(variables.intersection(other.current_variables) for other in self._bases if other != factor)
+        is_shared = any(_move_together(factor, other) for other in self._bases if other != factor)
         return not is_shared and not factor.uses("s") and own <= {self.columns[term] for term in self._terms}
 
     def _varying(self) -> Iterator[_Finding]:
@@ -211,9 +211,9 @@ class Slopes:
         for claim in self._significant_claims:
             shared = (term for term in claim.terms if not self._is_lone[self.columns[term]])
             for subject, term in {self.subjects[term]: term for term in shared}.items():
-                if not claim.factor or not (place := claim.factor.variable):
+                if not claim.factor:
                     continue
-                if has_several_forms(self.design, place):
+                if (place := claim.factor.variable) and has_several_forms(self.design, place):
                     yield from self._across(term, place)
                 elif (subject, claim.factor) not in read:
                     yield from self._on_average(term, claim.factor)
@@ -299,7 +299,7 @@ class Slopes:
         """Whether another function of the same variable also moves the slope of `factor`."""
         terms = ([base_and_power(each)[0] for each in term] for term in self.design.model.terms)
         beside = {each for term in terms if factor in term for each in term} - {along, factor}
-        return any(set(each.current_variables) & set(along.current_variables) for each in beside)
+        return any(_move_together(each, along) for each in beside)
 
     def _places(self, factor: Factor, is_own: bool) -> list[Held]:
         design, name = self.design, spoken(self.design, factor)
@@ -363,7 +363,7 @@ class Slopes:
             step = math.log(1.01) / LOG_UNITS[logarithm.function]
             return Change(factor, None, step, f"where {spoken(design, logarithm.inner)} is 1% higher")
         if factor.function == "trend":
-            return Change(factor, None, 1, "one period later")
+            return Change(factor, None, 1, f"{_period(design)} later")
         if not factor.function and design.frame.variables[int(factor.number)].dates:
             step, span = (365.25, "year") if np.ptp(values) > 730 else (1, "day")
             return Change(factor, None, step, f"where {name} is a {span} later")
@@ -381,6 +381,17 @@ class Slopes:
         if level[:1].isdigit() or level.casefold() in _ANSWERS or len(design.levels) > 1:
             return f"where {spoken(design, factor)} is {level} than where it is {levels[base]}"
         return f"for {level} than for {levels[base]}"
+
+
+def _move_together(one: Factor, other: Factor) -> bool:
+    return not {*one.current_variables, *own_inputs(one)}.isdisjoint([*other.current_variables, *own_inputs(other)])
+
+
+def _period(design: Design) -> str:
+    """Such as "a month", if the calendar knows."""
+    calendar = design.sample.timeline.calendar if design.sample.timeline else None
+    is_named = calendar and calendar.is_regular and (calendar.scale.unit != "number" or calendar.part_of_year)
+    return calendar.step_name if calendar and is_named else "one period"
 
 
 def _is_comparison(factor: Factor) -> bool:

@@ -67,7 +67,10 @@ def it_or_them(rows: Ints) -> str:
 
 
 def unusual_rows(design: Design, fit: Fit, residual: str = "", sizes: Floats | None = None) -> dict[str, Any]:
-    """The most influential first. `residual` is the key of the one to show, and `sizes` stand in for its own."""
+    """Those that the reading names first, then the most influential.
+
+    `residual` is the key of the one to show, and `sizes` stand in for its own.
+    """
     keys = fit.keys("rows")
     residual = residual or next((key for key in ("studentized_residual", "deviance_residual") if key in keys), "")
     if not residual or "cooks_distance" not in keys:
@@ -76,10 +79,16 @@ def unusual_rows(design: Design, fit: Fit, residual: str = "", sizes: Floats | N
     reasons = {
         "large residual": (abs(residuals) if sizes is None else sizes) > LARGE_RESIDUAL,
         "high leverage": (leverage > HIGH_LEVERAGE * leverage.sum().round(6) / len(leverage)) | (leverage == 1),
-        "influential": distances > LARGE_COOKS_DISTANCE,
+        "influential": distances > DOMINANT_COOKS_DISTANCE,
+        "some influence": (distances > LARGE_COOKS_DISTANCE) & (distances <= DOMINANT_COOKS_DISTANCE),
     }
     rows = (any_of(list(reasons.values())) & (leverage.min() < 1)).nonzero()[0]
-    rows = rows[np.argsort(-np.nan_to_num(distances[rows], nan=np.inf), kind="stable")[:MOST_UNUSUAL_ROWS]]
+    priorities = np.nan_to_num(distances, nan=np.inf)
+    if "studentized_residual" in keys:
+        studentized, df = fit.value("rows", "studentized_residual"), fit.value("model", "df_residual")
+        far = outliers(studentized, df, fit.significance_level)
+        priorities[far] = np.maximum(priorities[far], DOMINANT_COOKS_DISTANCE)
+    rows = rows[np.argsort(-priorities[rows], kind="stable")[:MOST_UNUSUAL_ROWS]]
     return {
         "row": design.rows[rows],
         **({"label": labels} if (labels := row_labels(design, rows)) else {}),

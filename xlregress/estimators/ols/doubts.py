@@ -1,6 +1,7 @@
 """What is wrong with a least-squares fit, in words, with the remedies that this model has not used already."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from xlregress.estimators.robust_errors import FEWEST_CLUSTERS
 from xlregress.estimators.row_names import named_rows
 from xlregress.estimators.section import Section, from_records
 from xlregress.estimators.unusual_rows import influence_phrase, influential_rows, it_or_them, outlier_phrase
+from xlregress.stats.exact.double_double import DoubleDouble
 from xlregress.stats.hypothesis_tests import f_test
 from xlregress.stats.sandwich import NEWEY_WEST
 from xlregress.support.arrays import Ints
@@ -23,6 +25,7 @@ HIGH_VIF, SMALL_SAMPLE, LARGE_SAMPLE = 10, 30, 100
 MOST_REFITTED_TERMS, LARGE_SHARE = 50, 0.2
 # Above this, the other rows say next to nothing of where the fit lies at a row.
 DECISIVE_LEVERAGE = 0.9
+_ALSO_NOT_NORMAL = "The residuals do not look normal either, so the limits for single values are rough."
 
 
 class Doubts:
@@ -64,12 +67,28 @@ class Doubts:
                 f"{p_phrase(checks.origin.p_value)}), so forcing the fit through it distorts the slopes. Let the "
                 f"model have a constant.",
             ]
-        faults = [*self._binary(), *self._shape(), *self._independence(), *self._spread()]
-        if not faults and checks.normality.is_doubted:  # any other fault makes the residuals look odd too
-            faults.append(self._normality())
-        if not faults and not rows and (made := [name.lower() for name in checks.by_assumption()]):
+        faults = [*self._binary(), *self._pattern(), *self._spread()]
+        if checks.normality.is_doubted:
+            faults.append(_ALSO_NOT_NORMAL if faults else self._normality())
+        if (
+            not faults
+            and not rows
+            and not self.foremost
+            and (made := [name.lower() for name in checks.by_assumption()])
+        ):
             faults.append(self._all_clear(made))
         return [*rows, *faults, *self._collinearity()]
+
+    def borderline_notes(self) -> list[str]:
+        level = self.fit.significance_level
+        checks = self.checks.by_assumption().items()
+        close = [name.lower() for name, check in checks if check.p_value < level and not check.is_doubted]
+        if not close:
+            return []
+        return [
+            f"The evidence against {listed(close)} is borderline. As several assumptions are tested at once, one is in "
+            f"doubt only if its adjusted p-value is below {level / 2:.6g}, which is half the significance level."
+        ]
 
     def _all_clear(self, made: list[str]) -> str:
         name, closest = min(self.checks.by_assumption().items(), key=lambda pair: pair[1].p_value)
@@ -77,6 +96,22 @@ class Doubts:
         if closest.p_value < self.fit.significance_level:
             return f"{sentence}. That for {name.lower()} comes close {_evidence(closest)}, so look at the residuals."
         return sentence + (", though so few rows can hide one." if self.fit.observations < SMALL_SAMPLE else ".")
+
+    @cached_property
+    def foremost(self) -> list[str]:
+        """What a reader must know before the findings: that outliers decide which terms are significant."""
+        rest = self.checks
+        if rest is self._all_rows or rest.fit.exact or not self.fit.df_regression:
+            return []
+        is_decisive = _significant(self.design, self.fit) != _significant(rest.design, rest.fit)
+        return [self._outlier_sentence()] if is_decisive else []
+
+    def _outlier_sentence(self) -> str:
+        rows = self.outliers
+        return (
+            f"{outlier_phrase(self.design, rows)}.{self._effect(rows, self.checks)} Check {it_or_them(rows)}; if the "
+            "data are right, compare with Huber's robust regression (--estimator huber)."
+        )
 
     def _rows(self) -> list[str]:
         design, fit, sentences = self.design, self.fit, []
@@ -88,12 +123,8 @@ class Doubts:
                 f"The estimate for {names} rests on {named_rows(design, decisive)} alone, whose X is "
                 "unlike all the others, so the data cannot check it. Get more data like that before relying on it."
             )
-        if len(self.outliers):
-            sentences.append(
-                f"{outlier_phrase(design, self.outliers)}.{self._effect(self.outliers, self.checks)} Check "
-                f"{it_or_them(self.outliers)}; if the data are right, compare with Huber's robust regression "
-                "(--estimator huber)."
-            )
+        if len(self.outliers) and not self.foremost:
+            sentences.append(self._outlier_sentence())
         if len(rows := influential_rows(fit, [*decisive, *self.outliers])):
             rest = self._without(np.union1d(rows, self.outliers))
             if self.checks.shape.is_doubted and rest is not self._all_rows:
@@ -130,8 +161,22 @@ class Doubts:
             "of either, use logistic regression (--estimator logit)."
         ]
 
+    def _pattern(self) -> list[str]:
+        """A break passes for a curve and for dependent errors, and has its own remedy."""
+        faults, test = [*self._shape(), *self._independence()], self.fit.break_test
+        if faults and test and test.p_value < self.fit.significance_level:
+            return ["The residuals show a pattern, which that change may explain. Check each period's own fit."]
+        return faults
+
     def _shape(self) -> list[str]:
-        return [curve_sentence(self.checks, self._logarithm())] if self.checks.shape.is_doubted else []
+        if not self.checks.shape.is_doubted:
+            return []
+        return [curve_sentence(self.checks, [each for each in self._logarithm() if self._is_straight_in_logs()])]
+
+    def _is_straight_in_logs(self) -> bool:
+        design = self.checks.design
+        logged = replace(design, y=DoubleDouble(np.log(design.y_values)))
+        return not Checks(logged, OlsFit(logged)).shape.is_doubted
 
     @property
     def _is_wide_and_positive(self) -> bool:
@@ -176,6 +221,8 @@ class Doubts:
         else:
             harm = "too small" if first > 0 else "off"
             sentences = [f"{fault}, so the standard errors are {harm}. {_remedy_for_order(design, fit)}."]
+        if design.options.ahead:
+            sentences[0] += " The limits of the forecasts do not allow for it."
         # Granger and Newbold's sign of a spurious regression.
         others = {design.frame.names[at] for at in design.predictors} - {timeline.time.name if timeline.time else ""}
         is_in_levels = not timeline.panel and not design.model.response.uses("diff")
@@ -203,7 +250,7 @@ class Doubts:
         if (y := self.design.y_values).min() == 0 and not (y % 1).any() and not self.design.model.response.function:
             others.append("Poisson regression (--estimator poisson) if Y is a count")
         if self.checks.independence.is_doubted:  # HC3 would not mend both, and the remedy for that does
-            return [f"{fault}." + (f" Try {listed(others, 'or')}." if others else "")]
+            return [f"{fault}, so the limits are off." + (f" Try {listed(others, 'or')}." if others else "")]
         also = f", or try {listed(others, 'or')}" if others else ""
         return [f"{fault}, so the p-values and limits are off. Use HC3 robust errors (--robust-errors hc3){also}."]
 

@@ -31,8 +31,10 @@ class Ols(Estimator[OlsFit]):
         return notes.fit_notes(design, fit)
 
     def result_notes(self, design: Design, fit: OlsFit) -> list[str]:
-        gaps = interpretation.reasons_for_gaps(design, fit) if design.options.diagnostics else []
-        return [*notes.toolpak_notes(design, fit), *tuned_tests.notes(design, fit), *gaps]
+        found = [*notes.toolpak_notes(design, fit), *tuned_tests.notes(design, fit)]
+        if design.options.diagnostics:
+            found += [*interpretation.reasons_for_gaps(design, fit), *Doubts(design, fit).borderline_notes()]
+        return found
 
     def reading(self, design: Design, fit: OlsFit) -> list[str]:
         return interpretation.reading(design, fit)

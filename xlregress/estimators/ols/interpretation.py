@@ -27,7 +27,8 @@ def reading(design: Design, fit: OlsFit) -> list[str]:
     if not fit.df_regression:
         return [remarks.NO_X, *_break(design, fit), *Doubts(design, fit).sentences()]
     doubts = Doubts(design, fit)
-    return [*_findings(design, fit, doubts), *_break(design, fit), *doubts.sentences(), remarks.NO_CAUSE]
+    opening, *findings = _findings(design, fit, doubts)
+    return [opening, *doubts.foremost, *findings, *_break(design, fit), *doubts.sentences(), remarks.NO_CAUSE]
 
 
 def _findings(design: Design, fit: OlsFit, doubts: Doubts) -> list[str]:

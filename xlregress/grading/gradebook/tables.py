@@ -72,7 +72,7 @@ def _to_mark(outcomes: Sequence[Outcome], by_hand: HandMarks) -> Iterator[OurRow
         for each in (each for each in outcomes if each.marks):
             mark, key = each.marks[index], row_key(each.student.id, question.id)
             if key in typed_in or mark.points is None or mark.needs_review:
-                why = [mark.comment] if mark.needs_review else []
+                why = [mark.comment_for_instructor] if mark.needs_review else []
                 if mark.needs_review and mark.points is not None:
                     why.append(f"It gets {mark.points:g} unless you type a mark.")
                 if mark.right:

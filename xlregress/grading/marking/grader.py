@@ -141,7 +141,10 @@ def _unsettled(outcome: Outcome, reasons: Sequence[str]) -> list[str]:
     if outcome.set_total is not None:
         return [each for each in reasons if each != outcome.problem]
     in_doubt = [mark for mark in outcome.marks if mark.needs_review and mark.comment != LEFT_TO_MARK]
-    doubts = [f"{mark.question}: {mark.comment}" for mark in in_doubt]
+    doubts = [f"{mark.question}: {mark.comment_for_instructor}" for mark in in_doubt]
+    reasons = [
+        f"It was not marked. The student is told: {each}" if each == outcome.problem else each for each in reasons
+    ]
     return [*doubts, *reasons, _DRAFT] if outcome.is_draft else [*doubts, *reasons]
 
 

@@ -12,6 +12,7 @@ from xlregress.grading.audit.compare_cells import CellComparison, compare_cells
 from xlregress.grading.audit.find_inputs import Recovered, recover
 from xlregress.grading.audit.find_reports import FoundReport
 from xlregress.grading.fits import least_squares, y_of
+from xlregress.grading.marking.outcome import USE_EVERY_ROW
 from xlregress.grading.marking.slips import Attempt, Attempts
 from xlregress.support.arrays import Floats
 from xlregress.support.errors import InputError
@@ -105,7 +106,7 @@ def _as_other(report: FoundReport, found: Recovered | None, task: Task) -> Readi
         mistake, explanation = "extra X", "The X range has more columns than the model."
     elif set(names) == set(task.x) and (lost := _lost_rows(data, task)):
         mistake = "wrong ranges"
-        explanation = f"It lacks {numbered('row', lost)} of the data as they were given. Use every row, unchanged."
+        explanation = f"It lacks {numbered('row', lost)} of the data as they were given.{USE_EVERY_ROW}"
     else:
         mistake = "wrong ranges"
         explanation = (

@@ -1,5 +1,6 @@
 """Each student's result, and the feedback that they get. It holds nothing about any other student."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,7 @@ from xlregress.grading.course.roster import Student
 from xlregress.support.phrases import listed, printable
 
 LEFT_TO_MARK = "Your instructor will mark this."
+USE_EVERY_ROW = " Use every row, unchanged."
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Mark:
     @property
     def is_held(self) -> bool:
         return self.needs_review and self.points is None
+
+    @property
+    def comment_for_instructor(self) -> str:
+        comment = re.sub(r"\byour (?=own fit|rows|data)", "the student's ", self.comment)
+        return "It is yours to mark." if comment == LEFT_TO_MARK else comment.replace(USE_EVERY_ROW, "")
 
 
 def held(question: str, reason: str, mistake: str = "") -> Mark:
