@@ -15,7 +15,7 @@ def row_labels(design: Design, places: Ints) -> list[str] | None:
     own = sample.labels(rows)
     if not len(rows) or "label" in sample.variables or not (timeline := timeline_of(design)):
         return own
-    if len(sample.variables.get("time", ())) > 1:  # the year alone would name several rows
+    if timeline.time and len(sample.variables.get("time", ())) > 1:  # the year alone would name several rows
         groups = timeline.panel.texts(rows) if timeline.panel else [""] * len(rows)
         return [f"{group} {time}".strip() for group, time in zip(groups, time_names(timeline, rows))]
     if not timeline.panel:
@@ -28,4 +28,10 @@ def named_rows(design: Design, places: Ints) -> str:
     """Such as "row 20 (General Motors 1954)"."""
     named = numbered(design.sample.noun, design.rows[places].tolist())
     labels = row_labels(design, places) if len(places) <= MOST_LABELLED else None
-    return f"{named} ({listed(labels)})" if labels and all(labels) else named
+    if labels and all(labels):
+        return f"{named} ({listed(labels)})"
+    if (index := design.sample.index) is None:
+        return named
+    if len(places) > MOST_LABELLED:
+        return f"{named} (counted from 1)"
+    return f"{named} (index {listed(str(index[row - 1]) for row in design.rows[places].tolist())})"

@@ -79,7 +79,8 @@ def unusual_rows(design: Design, fit: Fit, residual: str = "", sizes: Floats | N
     reasons = {
         "large residual": (abs(residuals) if sizes is None else sizes) > LARGE_RESIDUAL,
         "high leverage": (leverage > HIGH_LEVERAGE * leverage.sum().round(6) / len(leverage)) | (leverage == 1),
-        "influential": distances > LARGE_COOKS_DISTANCE,
+        "influential": distances > DOMINANT_COOKS_DISTANCE,
+        "some influence": (distances > LARGE_COOKS_DISTANCE) & (distances <= DOMINANT_COOKS_DISTANCE),
     }
     rows = (any_of(list(reasons.values())) & (leverage.min() < 1)).nonzero()[0]
     priorities = np.nan_to_num(distances, nan=np.inf)
