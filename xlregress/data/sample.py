@@ -37,6 +37,7 @@ class Sample:
     notes: Sequence[str] = ()
     timeline: Timeline | None = None  # where the run needs an order
     source: Rows | None = None
+    index: Sequence[object] | None = None  # that of pandas, for every row of the table
 
     @property
     def y(self) -> Variable:

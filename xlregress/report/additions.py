@@ -101,13 +101,13 @@ def add_forecasts(page: Page, analysis: Analysis) -> None:
         return
     labels = {f"x {index}": name for index, name in enumerate(forecasts.given)}
     given = dict(zip(labels, forecasts.given.values()))
-    leading = {key: forecasts.results[key] for key in ("row", "group", "time") if key in forecasts.results}
+    leading = {key: forecasts.shown[key] for key in ("row", "group", "time") if key in forecasts.results}
     if analysis.options.predict_rows or analysis.options.predict_blanks:
         leading = {**_new_labels(page, analysis.sample, {**leading, **given}), **leading}
     # A summary's page may part the table, and then keeps the forecast with its limits.
     first = ("predicted", "lower", "upper") if page.grid.is_fixed and page.grid.wraps else ()
     main = {key: forecasts.results[key] for key in first if key in forecasts.results}
-    columns = {**leading, **given, **main, **forecasts.results}
+    columns = {**leading, **given, **main, **forecasts.shown}
     if not any(columns["row"]):  # periods ahead have no rows
         del columns["row"]
     labels |= {"lower": "Lower, Single", "upper": "Upper, Single", "standard_error": "Error of Mean"}

@@ -100,7 +100,7 @@ class RowChooser:
 
     def _body_rows(self, table: DataTable, picked: Sequence[InputLine]) -> Ints:
         keeps_tail = self._options.predict_blanks or "predict" in self._picks.roles or not table.has_gaps
-        body = find_body(table, keeps_tail or bool(self._options.predict_rows))
+        body = find_body(table, keeps_tail or bool(self._options.predict_rows or self._options.ahead))
         self._notes += body.notes
         rows = body.rows
         for doubt in body.doubts:

@@ -1,4 +1,4 @@
-"""The summary's sentences on what an option asked: of groups, of held-out rows, and of a lone forecast."""
+"""The summary's sentences on what an option asked: of groups, of held-out rows, and of forecasts."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from xlregress.analyses.run import Analysis
 from xlregress.report.precision import given_format
 from xlregress.support.phrases import amount, justified_digits, listed, p_phrase
 
-MOST_X_STATED = 8
+MOST_X_STATED, MOST_X_STATED_TWICE = 8, 2
 
 
 def with_answers(analysis: Analysis, reading: Sequence[str]) -> list[str]:
@@ -24,30 +24,43 @@ def _answers(analysis: Analysis) -> list[str]:
     if analysis.holdout and math.isfinite(error := analysis.holdout["rmse"]) and not analysis.sample.y.outcomes:
         name = analysis.design.explained_name
         sentences.append(f"On the {analysis.sample.noun}s held out, it typically misses {name} by {amount(error, 2)}.")
-    return sentences + _on_forecast(analysis)
+    return [*sentences, *analysis.holdout_verdict, *_on_forecast(analysis)]
 
 
 def _on_forecast(analysis: Analysis) -> list[str]:
-    if not analysis.forecasts or analysis.sample.y.outcomes:
+    """Of several, only the lowest and the highest, since their table needs the room."""
+    if not (forecasts := analysis.forecasts) or "lower" not in forecasts.results or analysis.sample.y.outcomes:
         return []
-    found = analysis.forecasts.results
-    if len(found.get("lower", ())) != 1 or not math.isfinite(margin := found["upper"][0] - found["lower"][0]):
+    found, name = forecasts.results, analysis.design.explained_name
+    margins = np.subtract(found["upper"], found["lower"]) / 2
+    if not len(margins) or not np.isfinite(margins).all():
         return []
-    values = (found[key][0] for key in ("predicted", "lower", "upper"))
-    predicted, lower, upper = (amount(each, justified_digits(each, margin / 2)) for each in values)
-    caution = ", which is an extrapolation" if found["extrapolated"][0] else ""
-    return [
-        f"The forecast of {analysis.design.explained_name} is {predicted} "
-        f"({analysis.options.confidence:g}% limits {lower} to {upper}){_for_what(analysis.forecasts)}{caution}."
-    ]
+
+    def rounded(key: str, at: int) -> str:
+        return amount(found[key][at], justified_digits(found[key][at], margins[at]))
+
+    if len(margins) == 1:
+        limits = f"{analysis.options.confidence:g}% limits {rounded('lower', 0)} to {rounded('upper', 0)}"
+        what = _for_what(forecasts, 0, MOST_X_STATED)
+        caution = ", which is an extrapolation" if found["extrapolated"][0] else ""
+        return [f"The forecast of {name} is {rounded('predicted', 0)} ({limits}){what}{caution}."]
+    ends = int(np.argmin(found["predicted"])), int(np.argmax(found["predicted"]))
+    lowest, highest = (rounded("predicted", at) + _for_what(forecasts, at, MOST_X_STATED_TWICE) for at in ends)
+    outside = int(np.sum(found["extrapolated"]))
+    caution = f" There is extrapolation in {outside:,} of them." if outside else ""
+    return [f"The forecasts of {name} range from {lowest} to {highest}.{caution}"] if ends[0] != ends[1] else []
 
 
-def _for_what(forecasts: Forecasts) -> str:
+def _for_what(forecasts: Forecasts, at: int, most_x: int) -> str:
     """The page's table has room for only a few X."""
-    if "time" in forecasts.results and (time := forecasts.results["time"][0]):
-        return f" for {time}"
-    pairs = [f"{name} = {_stated(values[0])}" for name, values in forecasts.given.items()]
-    return f" for {listed(pairs, most=len(pairs))}" if 0 < len(pairs) <= MOST_X_STATED else ""
+    found = forecasts.shown
+    if "time" in found:
+        time = found.get("quarter", found["time"])[at]
+        return f" for {found['group'][at]} in {time}" if "group" in found else f" for {time}"
+    pairs = [f"{name} = {_stated(values[at])}" for name, values in forecasts.given.items()]
+    if 0 < len(pairs) <= most_x:
+        return f" for {listed(pairs, most=len(pairs))}"
+    return f" for row {found['row'][at]}" if len(found["row"]) > 1 else ""
 
 
 def _stated(value: str | float) -> str:

@@ -40,7 +40,7 @@ def share_out(
     steps = [("unusual", 3), *((key, 0) for key in reversed(further)), ("taller charts", 0), ("equation", 5)]
     steps += [*answers(14), ("findings", max(needed, 12)), ("equation", 2), ("unusual", 2)]
     if asked_for:  # a year's forecasts matter more than the details of the model
-        steps += [("equation", 0), ("unusual", 0), ("findings", needed), ("terms", 5), *answers(8)]
+        steps += [("equation", 0), ("unusual", 0), ("findings", needed), ("terms", 4), *answers(8)]
     steps += [("terms", 24), ("findings", max(needed, 9)), ("unusual", 1), *answers(5), ("equation", 0)]
     steps += [("findings", needed), ("terms", 8), ("unusual", 0), ("notes", 3), ("findings", 9), ("terms", 4)]
     all_or_nothing, taken = ("equation", *further), []

@@ -89,7 +89,7 @@ def _fits(page: Page, heading: str, values: Any = ()) -> bool:
 
 
 def _forecasts(page: Page, analysis: Analysis, forecasts: Forecasts) -> Excerpt:
-    results, labels = forecasts.results, limit_headings(analysis.options.confidence)
+    results, labels = forecasts.shown, limit_headings(analysis.options.confidence)
     leading = {key: results[key] for key in ("row", "group", "time") if key in results and any(results[key])}
     ends = ("lower", "upper") if "lower" in results else ("mean_lower", "mean_upper")
     keys = ["predicted"] if "probabilities" in results else ["predicted", *ends, "repeats_lower", "repeats_upper"]

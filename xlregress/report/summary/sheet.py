@@ -79,7 +79,7 @@ class SummaryPage:
     def add(self) -> Shown:
         page, analysis = self._page, self._analysis
         findings = page.worded(wording.findings(analysis))
-        notes = page.worded(wording.in_plain_numbers(page.report.notes))
+        notes = page.worded(wording.in_plain_numbers(each for each in page.report.notes if each not in findings))
         equation = page.equation_lines(*wording.equations(analysis))
         fit_table = page.values_table(self._statistics, tables.SHORT_LABELS, FIT_ROOM)
         asked_for = tables_asked_for(page, analysis) if page.is_printed or not page.is_paged else {}

@@ -17,7 +17,7 @@ from xlregress.support.phrases import counted, listed
 EQUATION_DIGITS, KNOT_DIGITS, MOST_X_NAMED = 4, 7, 20
 MOST_TYPED_DIGITS = 6  # a number with no more may be the user's own, and stays as it is
 TITLE_LETTERS = 0.69  # how many fit, for each letter of plain text
-_ON_A_SLOPE = compiled(r"\b(higher|lower|as high) (where|for)\b|^As (?=.* grows)")
+_ON_A_SLOPE = compiled(r"\b(higher|lower|as high) (where|for)\b|^As (?=.* grows)|^The table has further")
 _NUMBER = compiled(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]\d+)?\b")
 
 

@@ -1,6 +1,8 @@
 """The tables that `--diagnostics` adds to the ToolPak's report."""
 
 from xlregress.analyses.run import Analysis
+from xlregress.design.equation import short_equation
+from xlregress.estimators.base import EQUATION_DIGITS
 from xlregress.estimators.ols.fit import OlsFit
 from xlregress.estimators.section import Columns, Section
 from xlregress.report.additions import LONGEST_LABEL, row_labels
@@ -32,10 +34,10 @@ def add_row_diagnostics(page: Page, analysis: Analysis, apart_at: int | None = N
     return placed, list(columns)
 
 
-def add_reading(page: Page, analysis: Analysis) -> None:
+def add_reading(page: Page, analysis: Analysis, fit: OlsFit) -> None:
     page.add_prose("READING THE RESULT", analysis.reading)
     add_checks(page, analysis)
-    page.add_lines("FITTED EQUATION", page.equation_lines(analysis.equation or ""))
+    page.add_lines("FITTED EQUATION", page.equation_lines(short_equation(analysis.design, fit, EQUATION_DIGITS)))
 
 
 def add_diagnostics(page: Page, analysis: Analysis, fit: OlsFit) -> None:

@@ -48,7 +48,7 @@ def toolpak_report(analysis: Analysis, placement: Placement | None) -> Report:
     if analysis.what_if and placement:
         add_what_if(page, analysis, analysis.what_if, toolpak.slope_cells(analysis), toolpak.SCATTER_CELL)
     if options.diagnostics:
-        add_reading(page, analysis)
+        add_reading(page, analysis, fit)
     add_forecasts(page, analysis)
     if options.diagnostics:
         add_diagnostics(page, analysis, fit)
