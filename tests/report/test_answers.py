@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import xlregress
+from xlregress.sheet.layout import Placement
 
 Y = 10 * np.arange(1.0, 41) + np.resize([1, -1, -1, 1], 40)
 
@@ -26,3 +27,21 @@ def test_forecasts_pass_over_a_holiday_that_the_blank_rows_lack(tmp_path):
     pd.DataFrame({"date": dates, "y": [*Y, None, None]}).to_csv(tmp_path / "days.csv", index=False)
     fit = xlregress.regress("y ~ trend()", data=tmp_path / "days.csv", ahead=2)
     assert fit.forecast().time == ["2024-12-26", "2024-12-27"]
+
+
+def test_forecasts_that_round_alike_have_no_range():
+    y = 500 + np.resize([50, -50, -50, 50], 40) + np.arange(40) / 1000
+    page = xlregress.regress("y ~ trend()", data={"y": y}, ahead=3, summary=True).to_markdown()
+    assert "The forecasts of y are all about 500." in page
+
+
+def test_a_crowded_page_keeps_the_largest_shrunken_slope():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(200, 16))
+    y = x @ np.linspace(1, 4, 16) + random.normal(size=200)
+    report = xlregress.regress(y, {f"x{at}": each for at, each in enumerate(x.T)}, estimator="ridge").report(
+        Placement()
+    )
+    texts = [cell for table in report.tables for cell in table.columns[0] if isinstance(cell, str)]
+    on_page = " ".join(texts[: texts.index("FITTED EQUATION")])
+    assert "where x15 is" in on_page and "where x10 is" not in on_page

@@ -44,11 +44,13 @@ def _on_forecast(analysis: Analysis) -> list[str]:
         what = _for_what(forecasts, 0, MOST_X_STATED)
         caution = ", which is an extrapolation" if found["extrapolated"][0] else ""
         return [f"The forecast of {name} is {rounded('predicted', 0)} ({limits}){what}{caution}."]
-    ends = int(np.argmin(found["predicted"])), int(np.argmax(found["predicted"]))
-    lowest, highest = (rounded("predicted", at) + _for_what(forecasts, at, MOST_X_STATED_TWICE) for at in ends)
     outside = int(np.sum(found["extrapolated"]))
     caution = f" There is extrapolation in {outside:,} of them." if outside else ""
-    return [f"The forecasts of {name} range from {lowest} to {highest}.{caution}"] if ends[0] != ends[1] else []
+    ends = int(np.argmin(found["predicted"])), int(np.argmax(found["predicted"]))
+    if rounded("predicted", ends[0]) == rounded("predicted", ends[1]):
+        return [f"The forecasts of {name} are all about {rounded('predicted', ends[0])}.{caution}"]
+    lowest, highest = (rounded("predicted", at) + _for_what(forecasts, at, MOST_X_STATED_TWICE) for at in ends)
+    return [f"The forecasts of {name} range from {lowest} to {highest}.{caution}"]
 
 
 def _for_what(forecasts: Forecasts, at: int, most_x: int) -> str:

@@ -105,15 +105,18 @@ def chart(page: Page, analysis: Analysis, terms: Sequence[int], lines: Sequence[
 
 
 def clearest(analysis: Analysis, most: int) -> list[int]:
-    """In their own order. With no errors to judge them by, those with the largest effects."""
-    fit, every = analysis.fit, range(len(analysis.fitted.term_names))
-    if len(every) <= most:
+    """In their own order."""
+    if len(every := range(len(analysis.fitted.term_names))) <= most:
         return list(every)
-    if isinstance(fit, Inference):
-        strengths = np.nan_to_num(np.abs(fit.t_stats))
-    else:
-        strengths = np.nan_to_num(np.abs(fit.value("terms", "coefficient") * _steps(analysis, every)))
-    return sorted(np.argsort(-strengths, kind="stable")[:most].tolist())
+    return sorted(np.argsort(-strengths(analysis), kind="stable")[:most].tolist())
+
+
+def strengths(analysis: Analysis) -> Floats:
+    """The size of each term's t or, with no errors to judge by, of its effect."""
+    if isinstance(fit := analysis.fit, Inference):
+        return np.nan_to_num(np.abs(fit.t_stats))
+    coefficients = fit.value("terms", "coefficient")
+    return np.nan_to_num(np.abs(coefficients * _steps(analysis, range(len(coefficients)))))
 
 
 def _steps(analysis: Analysis, terms: Sequence[int]) -> Floats:
