@@ -40,7 +40,7 @@ def report(seed):
     heading(
         "Workbook in, `--all` report out", "Rows × X", "xlregress", "Memory", "Fastest script", "Ratio", "Usual script"
     )
-    for rows, columns, repeats, scripts in ((50, 3, 7, 3), (10_000, 8, 5, 3), (100_000, 16, 3, 3), (999_000, 4, 1, 2)):
+    for rows, columns, repeats, scripts in ((50, 3, 15, 3), (10_000, 8, 9, 3), (100_000, 16, 3, 3), (999_000, 4, 1, 2)):
         path = inputs.plain_workbook(seed, rows, columns)
         peers = [[*RIVAL, way, path, "peer.xlsx"] for way in ("wolfxl", "xlsxwriter", "usual")]
         # On large inputs the slower scripts run once: they are far behind.

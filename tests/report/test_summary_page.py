@@ -8,7 +8,8 @@ import pytest
 
 import xlregress
 from tests.support import close
-from xlregress.report.summary.wording import clarities, in_plain_numbers, is_on_a_slope, least_needed
+from xlregress.report.summary.coefficients import clarities
+from xlregress.report.summary.wording import in_plain_numbers, is_on_a_slope, least_needed
 from xlregress.sheet.layout import Placement
 from xlregress.sheet.printing import printing_of
 

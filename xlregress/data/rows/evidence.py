@@ -127,18 +127,19 @@ def _chances(values: Floats, spans: Spans) -> tuple[Floats, Floats, Mask]:
     numbers = np.where(known, values, 0.0)
     total, squares, count = (_over(each, spans) for each in (numbers, numbers * numbers, known))
     value, size = numbers[spans.rows], np.abs(numbers[spans.rows])
-    place = _usual_place(numbers[known])
-    unit = np.maximum(np.minimum(place, last_place(value)) if place <= 1 else place, 1e-9 * size)
+    first_known, own_place = numbers[known.nonzero()[0][:200]], last_place(value)
+    place = _usual_place(first_known)
+    unit = np.maximum(np.minimum(place, own_place) if place <= 1 else place, 1e-9 * size)
     with np.errstate(divide="ignore", invalid="ignore"):
         # A sum of many like values stands out. One of a large value and a few small ones does not.
         weight = np.where(squares > 1e-12 * (numbers @ numbers), total * total / squares, 1.0)  # or lost in rounding
         miss = np.abs(value - total)
         rounding = np.where(weight >= 25, np.inf, unit * (0.5 + 0.75 * np.sqrt(count)))
         is_sum = (miss <= 1e-9 * size) | ((miss <= np.minimum(rounding, 0.02 * size)) & (weight > DENSE))
-        as_sum = (2 * miss + np.maximum(unit, _grain(numbers[known]))) / size / np.maximum(weight - 1, 1) ** 2
+        as_sum = (2 * miss + np.maximum(unit, _grain(first_known))) / size / np.maximum(weight - 1, 1) ** 2
         as_sum = np.where(np.abs(weight - 1) < 1e-6, 1.0, np.minimum(as_sum, 1))  # a repeated value proves nothing
 
-        tolerance = np.minimum(0.51 * last_place(value), 0.01 * size) + 1e-9 * size
+        tolerance = np.minimum(0.51 * own_place, 0.01 * size) + 1e-9 * size
         spread = np.sqrt(np.maximum(squares / count - (total / count) ** 2, 0))
         is_mean = (np.abs(value - total / count) <= tolerance) & (count > 1)
         as_mean = np.where((spread > 1e-6 * size) & (count > 2), np.minimum(10 * tolerance / spread, 1), 1.0)

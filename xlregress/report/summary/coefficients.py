@@ -108,10 +108,20 @@ def clearest(analysis: Analysis, most: int) -> list[int]:
     """In their own order."""
     if len(every := range(len(analysis.fitted.term_names))) <= most:
         return list(every)
-    return sorted(np.argsort(-strengths(analysis), kind="stable")[:most].tolist())
+    return sorted(np.argsort(-_strengths(analysis), kind="stable")[:most].tolist())
 
 
-def strengths(analysis: Analysis) -> Floats:
+def clarities(analysis: Analysis) -> dict[tuple[str, str], float]:
+    """Each term's strength, under a sentence's words for any level of Y, and for the term or its level."""
+    if not isinstance(fit := analysis.fit, Coefficients):
+        return {}
+    labels = analysis.estimator.term_labels(analysis.design, fit)
+    names = [name.rpartition("[")[2].removesuffix("]") for name in labels["name"]]
+    subjects = [f"= {level} against" for level in labels.get("level", ())] or [""] * len(names)
+    return dict(zip(zip(subjects, names), _strengths(analysis).tolist()))
+
+
+def _strengths(analysis: Analysis) -> Floats:
     """The size of each term's t or, with no errors to judge by, of its effect."""
     if isinstance(fit := analysis.fit, Inference):
         return np.nan_to_num(np.abs(fit.t_stats))

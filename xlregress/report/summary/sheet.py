@@ -195,7 +195,7 @@ class SummaryPage:
         kept, page = list(paragraphs), self._page
         lengths = [len(page.lines([each])) for each in kept]
         while sum(lengths) > most_lines:
-            at = wording.least_needed(kept, wording.clarities(self._analysis))
+            at = wording.least_needed(kept, coefficients.clarities(self._analysis))
             del kept[at], lengths[at]
         if kept:
             page.add_text(title, kept)

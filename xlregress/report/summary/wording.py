@@ -7,9 +7,7 @@ from xlregress.analyses.run import Analysis
 from xlregress.estimators.base import EQUATION_DIGITS as FULL_DIGITS
 from xlregress.report.precision import written_out
 from xlregress.report.summary.answers import with_answers
-from xlregress.report.summary.coefficients import strengths
 from xlregress.sheet.lettering import shortened, text_width
-from xlregress.stats.fit import Coefficients
 from xlregress.support.patterns import compiled
 from xlregress.support.phrases import counted, listed
 
@@ -93,16 +91,6 @@ def least_needed(paragraphs: Sequence[str], clarities: Mapping[tuple[str, str], 
         return min(reversed(slopes), key=clarity)
     others = [at for at, each in enumerate(paragraphs) if "base level" not in each] or range(len(paragraphs))
     return others[len(others) // 2]
-
-
-def clarities(analysis: Analysis) -> dict[tuple[str, str], float]:
-    """Each term's strength, under a sentence's words for any level of Y, and for the term or its level."""
-    if not isinstance(fit := analysis.fit, Coefficients):
-        return {}
-    labels = analysis.estimator.term_labels(analysis.design, fit)
-    names = [name.rpartition("[")[2].removesuffix("]") for name in labels["name"]]
-    subjects = [f"= {level} against" for level in labels.get("level", ())] or [""] * len(names)
-    return dict(zip(zip(subjects, names), strengths(analysis).tolist()))
 
 
 def _is_in(number: str, names: Iterable[str]) -> bool:
