@@ -215,7 +215,7 @@ def test_rows_left_out_follow_their_data(made_by, change, expected):
 
 
 def test_rows_left_out_of_a_large_file_follow_a_sort(monkeypatch):
-    monkeypatch.setattr("xlregress.xlsx.writer.MOST_INPUT_CELLS_READ", 4)
+    monkeypatch.setattr("xlregress.xlsx.left_out_rows.MOST_INPUT_CELLS_READ", 4)
     excel = from_the_command_line("--exclude", 4, rows=ROWS)
     reverse(excel)
     assert (excel.click("Refresh"), left_out(excel)) == ([], ([7], None))

@@ -35,7 +35,7 @@ class Forecasts(NamedTuple):
         return {**self.results, "time": list(self.months)} if self.months else self.results
 
 
-def forecasts_asked_for(fitted: Fitted, new_rows: Sequence[Block]) -> Forecasts | None:
+def forecasts_asked_for(fitted: Fitted, new_rows: Sequence[Block]) -> Forecasts:
     design, options = fitted.design, fitted.design.options
     if sum(map(bool, (new_rows, options.predict_blanks, options.predict_rows))) > 1:
         raise InputError("Give either --predict, --predict-rows or --predict-blanks, and only one of them.")
@@ -44,7 +44,7 @@ def forecasts_asked_for(fitted: Fitted, new_rows: Sequence[Block]) -> Forecasts 
         return _forecast(fitted, design.sample, design.frame, rows, options.repeats)
     if new_rows:
         return forecast_new_rows(fitted, new_rows, options.repeats)
-    return _forecast_blanks(fitted) if options.predict_blanks else None
+    return _forecast_blanks(fitted)
 
 
 def forecast_new_rows(fitted: Fitted, blocks: Sequence[Block], repeats: int | None = None) -> Forecasts:

@@ -3,15 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from xlregress.analyses import forecast
-from xlregress.analyses.ahead import Ahead
 from xlregress.analyses.calibration import calibration
 from xlregress.analyses.fitted import Fitted, prepared_within_limits
 from xlregress.analyses.groups import Groups
-from xlregress.analyses.holdout import Holdout
-from xlregress.analyses.selection import Selection
 from xlregress.analyses.suggested_powers import POWERS_TITLE, suggested_powers
 from xlregress.analyses.what_if_formulas import WhatIf
 from xlregress.analyses.what_was_read import WhatWasRead, what_was_read
@@ -27,6 +23,9 @@ from xlregress.stats.fit import Coefficients, Inference, Of
 from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.arrays import Mask, ratios
 from xlregress.support.errors import InputError
+
+if TYPE_CHECKING:
+    from xlregress.analyses.forecast import Forecasts
 
 
 class Analysis:
@@ -45,21 +44,40 @@ class Analysis:
         self.estimator, self.options = estimator, options
         self.selection = None
         if options.select or options.max_vif is not None or options.max_correlation is not None:
+            from xlregress.analyses.selection import Selection
+
             self.selection = Selection(estimator, design)
             design = design.keeping(self.selection.terms)
         self.fitted = fitted = Fitted(estimator, design)
         self.design, self.sample, self.fit = design, design.sample, fitted.fit
         estimator.check(self.fit)
         self.tests = list(map(self.test, options.tests))
-        self._ahead = Ahead(fitted, options.ahead, new_rows) if options.ahead else None
-        self.forecasts = self._ahead.forecasts if self._ahead else forecast.forecasts_asked_for(fitted, new_rows)
-        self._holdout = None if self._held_out is None else Holdout(fitted, self._held_out)
-        self.holdout = self._holdout.errors if self._holdout else None
-        self.holdout_verdict = self._holdout.verdict if self._holdout else []
+        self._forecast(new_rows)
         self.groups = Groups(fitted, by) if (by := sample.optional("by")) else None
         self.powers, self._power_notes = suggested_powers(design) if options.suggest_powers else ({}, [])
         self.calibration = calibration(fitted) if options.calibrate else None
         self.what_if = WhatIf(design, self.fit) if options.what_if else None
+
+    def _forecast(self, new_rows: Sequence[Block]) -> None:
+        """The modules load only here, as most runs forecast nothing."""
+        self.forecasts: Forecasts | None = None
+        self._ahead = None
+        self._holdout = None
+        if self.options.ahead:
+            from xlregress.analyses.ahead import Ahead
+
+            self._ahead = Ahead(self.fitted, self.options.ahead, new_rows)
+            self.forecasts = self._ahead.forecasts
+        elif new_rows or self.options.predict_rows or self.options.predict_blanks:
+            from xlregress.analyses.forecast import forecasts_asked_for
+
+            self.forecasts = forecasts_asked_for(self.fitted, new_rows)
+        if self._held_out is not None:
+            from xlregress.analyses.holdout import Holdout
+
+            self._holdout = Holdout(self.fitted, self._held_out)
+        self.holdout = self._holdout.errors if self._holdout else None
+        self.holdout_verdict = self._holdout.verdict if self._holdout else []
 
     @property
     def has_toolpak_layout(self) -> bool:

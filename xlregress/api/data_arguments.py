@@ -35,12 +35,17 @@ Data = Any
 MOST_BESIDE = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Inputs:
     picks: References
     book: "Book | None" = None
     new_rows_origin: Origin = field(default_factory=Origin)
     index: Any = None  # that of the data, if they came from pandas
+
+    @property
+    def has_several_y(self) -> bool:
+        y = self.picks.roles.get("y", ())
+        return len(y) > 1 or any(isinstance(pick, Block) and min(pick.shape) > 1 for pick in y)
 
 
 def gather(

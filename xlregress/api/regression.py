@@ -3,18 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from xlregress.analyses.forecast import Forecasts, forecast_new_rows
 from xlregress.analyses.run import Analysis
 from xlregress.api.data_arguments import Data, Inputs, Values, new_row_blocks
 from xlregress.api.frames import as_frame
 from xlregress.api.plain_arrays import PlainFit, plain_fit
 from xlregress.api.result import Result
 from xlregress.api.settings import arguments
-from xlregress.api.several_y import EachY, has_several_y
 from xlregress.data.block import Block
 from xlregress.data.sample import find_name
 from xlregress.estimators.section import plain
@@ -27,6 +25,9 @@ from xlregress.stats.least_squares import LeastSquares
 from xlregress.support.arrays import Floats, Ints, Mask
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import quote, suggestion
+
+if TYPE_CHECKING:
+    from xlregress.analyses.forecast import Forecasts
 
 _TABLES: tuple[Of, ...] = ("model", "terms", "rows")
 _PLAIN_STATISTICS = LeastSquares.by_attribute()
@@ -162,6 +163,8 @@ class Regression(Result):
 
     def predict(self, new_x: Values, repeats: int | None = None) -> Forecast:
         """Forecast new rows in the original units: values, a table with the X's names, a range, or a file."""
+        from xlregress.analyses.forecast import forecast_new_rows
+
         area = self.sample.y.line.area
         blocks = new_row_blocks(new_x, self.options, self.book, area.sheet if area else None)
         repeats = Options.of({"repeats": repeats}).repeats or self.options.repeats
@@ -174,7 +177,7 @@ class Regression(Result):
         return self._forecast(forecasts)
 
     @staticmethod
-    def _forecast(forecasts: Forecasts) -> Forecast:
+    def _forecast(forecasts: "Forecasts") -> Forecast:
         results, notes = forecasts.results, forecasts.notes
         columns: dict[str, Any] = {key: values for key, values in results.items() if key in Forecast.__annotations__}
         return Forecast(**columns, notes=list(map(as_keywords, notes)))
@@ -277,4 +280,8 @@ def regress(
     elif isinstance(y, str) and "=" in y and x is None and not settings.get("model"):
         raise InputError(f"A model has ~ between Y and the X, as in {quote(y.replace('=', '~', 1))}.")
     inputs, options = arguments(data, sheet, encoding, {"y": y, "x": x, **settings})
-    return (EachY if has_several_y(inputs) else Regression)(inputs, options)
+    if not inputs.has_several_y:
+        return Regression(inputs, options)
+    from xlregress.api.several_y import EachY
+
+    return EachY(inputs, options)

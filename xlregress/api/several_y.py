@@ -7,17 +7,11 @@ from xlregress.analyses.several_y import SeveralY
 from xlregress.api.data_arguments import Inputs
 from xlregress.api.frames import as_frame
 from xlregress.api.result import Result
-from xlregress.data.block import Block
 from xlregress.options import Options
 from xlregress.report.several_y import each_y_report
 from xlregress.sheet.layout import Placement, Report
 from xlregress.support.errors import InputError
 from xlregress.support.phrases import quote
-
-
-def has_several_y(inputs: Inputs) -> bool:
-    y = inputs.picks.roles.get("y", ())
-    return len(y) > 1 or any(isinstance(pick, Block) and min(pick.shape) > 1 for pick in y)
 
 
 class EachY(Result):

@@ -12,7 +12,7 @@ from xlregress.api.frames import as_frame
 from xlregress.api.regression import Regression
 from xlregress.api.result import Result
 from xlregress.api.settings import arguments
-from xlregress.api.several_y import EachY, has_several_y
+from xlregress.api.several_y import EachY
 from xlregress.options import Options
 from xlregress.report.tools import comparison_report, curves_report, description_report, each_x_report
 from xlregress.sheet.address import Area
@@ -107,7 +107,7 @@ TOOLS: dict[str, type[Result]] = {
 
 def result_of(tool: str, inputs: Inputs, options: Options) -> Result:
     """A regression of several Y is one fit for each."""
-    return TOOLS["each_y" if tool == "fit" and has_several_y(inputs) else tool](inputs, options)
+    return TOOLS["each_y" if tool == "fit" and inputs.has_several_y else tool](inputs, options)
 
 
 def each_y(

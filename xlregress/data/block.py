@@ -41,7 +41,7 @@ class Traits(NamedTuple):
         return bool(self.separator)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
     """One variable's cells: a column, or a row if `across`."""
 
@@ -125,7 +125,7 @@ class Line:
         return np.isnan(self.numbers).nonzero()[0]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Block:
     """A rectangle of cells, as [column, row] arrays that mean what those of `Line` do.
 

@@ -12,7 +12,6 @@ from xlregress.data.cells.name_keys import name_key, shown
 from xlregress.data.cells.variable_reader import VariableReader
 from xlregress.data.ranges.references import InputLine, References, to_lines
 from xlregress.data.rows.chooser import RowChooser, Rows
-from xlregress.data.time.finder import TimeFinder
 from xlregress.data.time.timeline import Timeline
 from xlregress.data.variable import Variable
 from xlregress.options import Options, flag
@@ -26,7 +25,7 @@ from xlregress.support.phrases import listed, numbered, quote, suggestion
 _UNNAMED = {"y": "Y", "weights": "Weight", "by": "Group", "time": "Time", "panel": "Group", "label": "Label"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     """Rows with missing values are still here, because lags and forecasts need them in their places."""
 
@@ -136,6 +135,8 @@ def read_sample(
     variables = _read_variables(source, excluded, options, y_holds, absorbs, notes)
     timeline = None
     if "y" in variables and (needs_order or "time" in variables or "panel" in variables):
+        from xlregress.data.time.finder import TimeFinder
+
         timeline = TimeFinder(source.table, positions, variables, excluded, options).timeline()
         notes += timeline.notes() if needs_order else []
     return Sample(variables, rows, lead.noun, excluded, notes, timeline, source)

@@ -14,7 +14,7 @@ from xlregress.support.arrays import Floats, Ints, Mask
 from xlregress.support.phrases import listed, quote
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variable:
     label: float | str  # the heading's cell, as it is
     values: Floats  # NaN where missing; for categories, each row's place in `levels`

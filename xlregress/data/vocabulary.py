@@ -52,7 +52,7 @@ class _Codes(dict[Any, int]):
         return self[value]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Others:
     """It is indexed as its `codes` are. A cell that holds a number has the code 0."""
 

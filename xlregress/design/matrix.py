@@ -23,7 +23,7 @@ from xlregress.support.errors import InputError
 from xlregress.support.phrases import capitalised, listed, quote
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Held(Frame):
     """Some factors have given values, wherever in a term they stand."""
 
@@ -44,7 +44,7 @@ class DesignColumn(NamedTuple):
         return bool(self.source and self.source.dates)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
     sample: Sample
     frame: Frame

@@ -9,7 +9,6 @@ import numpy as np
 from xlregress.data.cells.dates import epoch, serial_number
 from xlregress.data.cells.numerals import read_numeral
 from xlregress.data.rows.keys import YEARS
-from xlregress.data.time.finder import TimeFinder
 from xlregress.data.time.future import time_names
 from xlregress.data.time.timeline import Timeline
 from xlregress.design.matrix import Design
@@ -24,6 +23,8 @@ def timeline_of(design: Design) -> Timeline | None:
     sample = design.sample
     if sample.timeline or not sample.source:
         return sample.timeline
+    from xlregress.data.time.finder import TimeFinder
+
     variables = {role: list(each) for role, each in sample.variables.items()}
     finder = TimeFinder(sample.source.table, sample.source.positions[0], variables, sample.excluded, design.options)
     with suppress(InputError):  # dates that repeat or disagree order nothing

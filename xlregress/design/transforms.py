@@ -31,7 +31,7 @@ class FactorValues(NamedTuple):
     levels: tuple[str, ...] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frame:
     """Y and the X over some rows, in the order that factors count them."""
 

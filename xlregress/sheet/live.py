@@ -12,7 +12,7 @@ from xlregress.sheet.values import Formula
 WORKING, DATA = "[working]", "[data]"
 
 
-@dataclass
+@dataclass(eq=False)
 class LiveReport(Report):
     """Its `copy` is the working sheet."""
 

@@ -10,7 +10,7 @@ from xlregress.stats.exact.row_blocks import BLOCK_ROWS
 from xlregress.support.arrays import Floats, Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RowOrder:
     """The rows make runs, one for each group of a panel. Rows are neighbours only within a run."""
 

@@ -16,7 +16,7 @@ NEWEY_WEST, CLUSTERED = "newey-west", "clustered"
 ROUNDING = 1e-13  # of the largest variance; a direction with less has none
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sandwich:
     """A kind of robust errors, with what it needs to know of the rows."""
 

@@ -21,3 +21,8 @@ def ratio(numerator: float, denominator: float) -> float:
 
 def ratios(numerators: Floats | float, denominators: Floats | float) -> Floats:
     return numerators / np.where(denominators == 0, np.nan, denominators)
+
+
+def quantile(values: Floats, share: float) -> float:
+    """Of a few values. numpy's own loads its masked arrays, which takes longer than a short run's whole fit."""
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from itertools import islice
 
 MOST_LISTED = 8
@@ -115,6 +114,8 @@ def printable(text: str) -> str:
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """ " Did you mean …?" if one of the choices is close, and "" otherwise."""
+    from difflib import get_close_matches
+
     by_lower_case = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(word.casefold(), by_lower_case, n=1)
     return f" Did you mean {quote(by_lower_case[nearest[0]])}?" if nearest else ""

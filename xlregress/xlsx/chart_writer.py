@@ -11,9 +11,8 @@ import orjson
 
 from xlregress.sheet.address import Area
 from xlregress.sheet.layout import Axis, Chart, Series, Source
-from xlregress.sheet.records.replacing import Drawing
 from xlregress.support.patterns import compiled
-from xlregress.xlsx.markup import DECLARATION, RELATIONSHIP, SCHEMAS, Element, Markup, escape
+from xlregress.xlsx.markup import DECLARATION, RELATIONSHIP, SCHEMAS, Markup, escape
 from xlregress.xlsx.package import Package
 
 # Excel reads the cells anyway. The cache is for previews, which have no use for more points.
@@ -61,46 +60,6 @@ def add_charts(
         for number, ((chart, name, area), link) in enumerate(zip(charts, links), 1)
     )
     markup.append(markup.root, "".join(anchors))
-
-
-def drawings_in(package: Package, drawing: str, sheet: str) -> list[Drawing]:
-    found = []
-    for position, anchor in enumerate(package.markup(drawing).root.children):
-        properties = next((each.attributes for each in anchor.descendants("cNvPr")), {})
-        name, description = properties.get("name", ""), properties.get("descr", "")
-        found.append(Drawing(position, int(properties.get("id", 0)), name, description, _cells_under(anchor, sheet)))
-    return found
-
-
-def rename_drawing(package: Package, drawing: str, which: Drawing, name: str) -> None:
-    markup = package.edit(drawing)
-    markup.set(next(markup.root.children[which.position].descendants("cNvPr")), "name", escape(name))
-
-
-def remove_charts(package: Package, drawing: str, charts: Sequence[Drawing]) -> None:
-    if not charts:
-        return
-    markup, parts = package.edit(drawing), package.related_by_id(drawing)
-    anchors = [markup.root.children[each.position] for each in charts]
-    links = {chart.relationship_id for anchor in anchors for chart in anchor.descendants("chart")}
-    markup.remove(anchors)
-    for link in sorted(links - {chart.relationship_id for chart in markup.root.descendants("chart")}):
-        package.remove(parts[link], drawing)
-
-
-def _cells_under(anchor: Element, sheet: str) -> Area | None:
-    corners = [
-        {each.tag: int(each.text) for each in corner.children}
-        for tag in ("from", "to")
-        for corner in list(anchor.descendants(tag))[:1]
-        if corner.child("col")
-    ]
-    if len(corners) == 1 and (size := anchor.child("ext")):  # by the size of a standard cell
-        rows, columns = int(size.attributes["cy"]) // 190_500, int(size.attributes["cx"]) // 609_600
-        corners.append({"row": corners[0]["row"] + rows + 1, "col": corners[0]["col"] + columns + 1})
-    if len(corners) != 2:
-        return None
-    return Area(sheet, corners[0]["row"], corners[0]["col"], corners[1]["row"], corners[1]["col"])
 
 
 def chart_xml(chart: Chart, resolve: Resolve, date_1904: bool = False) -> str:

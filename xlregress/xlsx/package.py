@@ -8,16 +8,19 @@ import zipfile
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from itertools import count
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 from urllib.parse import unquote
 from xml.parsers.expat import ExpatError
 
 from xlregress.support.errors import InputError
 from xlregress.support.limits import MOST_UNPACKED_BYTES
+from xlregress.support.parallel import Workers
 from xlregress.xlsx.markup import DECLARATION, RELATIONSHIP, SCHEMAS, Element, Markup, escape
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 try:
     from isal import isal_zlib as deflate
@@ -180,7 +183,7 @@ class Package:
         return ids
 
     def save(self, file: BinaryIO) -> None:
-        with zipfile.ZipFile(file, "w") as archive, ThreadPoolExecutor(1) as packer:
+        with zipfile.ZipFile(file, "w") as archive, Workers(1) as packer:
             for key in {**self._stored, **self._changed}:
                 if key in self._changed:
                     part, content = self._changed[key]
@@ -234,9 +237,7 @@ def _relationships_part(owner: str) -> str:
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
-def _pack(
-    name: str, chunks: Iterable[bytes], packer: ThreadPoolExecutor
-) -> tuple[zipfile.ZipInfo, list[bytes | memoryview]]:
+def _pack(name: str, chunks: Iterable[bytes], packer: Workers) -> tuple[zipfile.ZipInfo, list[bytes | memoryview]]:
     """Each batch of chunks is compressed on the second core while the next are being made."""
     info = zipfile.ZipInfo(name)
     info.compress_type, info.create_system, info.CRC = zipfile.ZIP_DEFLATED, 0, 0

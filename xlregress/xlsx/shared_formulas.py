@@ -1,7 +1,6 @@
 """Shared formulas, which are stored once for all the cells that they were copied to."""
 
 import re
-from html import unescape
 
 from xlregress.sheet.address import SHEET_COLUMNS, SHEET_ROWS, column_letters, column_number
 from xlregress.support.patterns import compiled
@@ -32,6 +31,8 @@ class SharedFormulas:
     def read(self, formula: re.Match[bytes], row: int, column: int) -> str:
         """The text of a cell's formula, shared or not. Cells must come in the sheet's order."""
         self.note(formula, row, column)
+        from html import unescape
+
         return unescape(formula[2].decode() if formula[2] else self._copied(formula, row, column))
 
     def spelled_out(self, cell: bytes, row: int, column: int) -> bytes:

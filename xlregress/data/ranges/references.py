@@ -21,7 +21,7 @@ RECENT_YEARS = range(1900, 2101)
 Reference = Block | Line
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class References:
     roles: Mapping[str, Sequence[Reference]]  # "predict" has the rows to forecast
     sheets: Mapping[str, Block] = field(default_factory=dict)  # where the cells around the picks are known
@@ -31,7 +31,7 @@ class References:
     takes_several_y: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class InputLine:
     role: str
     line: Line

@@ -23,7 +23,7 @@ from xlregress.support.errors import InputError
 from xlregress.support.phrases import row_list
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rows:
     picked: list[InputLine]  # cut to the table's end
     positions: list[Ints | None]  # of each one's rows of data; None for all its cells

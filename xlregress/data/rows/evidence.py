@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xlregress.support.arrays import Floats, Ints, Mask
+from xlregress.support.arrays import Floats, Ints, Mask, quantile
 from xlregress.support.limits import LARGEST_NUMBER
 
 MOST_SEARCHED_ROWS = 2000  # the largest, since a subtotal is larger than what it sums up
@@ -45,7 +45,9 @@ def adjoining_sums(values: Floats, labelled: Ints) -> list[Spans]:
         return []
     rows = np.arange(count)
     if count > MOST_SEARCHED_ROWS:
-        rows = np.union1d(np.argpartition(values, -MOST_SEARCHED_ROWS)[-MOST_SEARCHED_ROWS:], labelled)
+        is_searched = np.zeros(count, bool)
+        is_searched[np.argpartition(values, -MOST_SEARCHED_ROWS)[-MOST_SEARCHED_ROWS:]] = is_searched[labelled] = True
+        rows = rows[is_searched]
     sums = np.append(0.0, values.cumsum())
     starts, stops = _nearest(sums, sums[rows] - values[rows]), _nearest(sums, sums[rows + 1] + values[rows])
     # The longer the run, the more ends it has to choose from.
@@ -91,15 +93,15 @@ def _usual_place(values: Floats) -> float:
     if not len(values := values[:200]):
         return 1.0
     tens = (10.0**power for power in range(6, 0, -1) if len(values) > 4 and not (values % 10.0**power).any())
-    return next(tens, float(np.quantile(last_place(values), 0.2)))
+    return next(tens, quantile(last_place(values), 0.2))
 
 
 def _grain(values: Floats) -> float:
     """The step between a column's values, if they are evenly spaced, or repeat as the logarithms of counts do."""
-    steps = np.diff(np.unique(values[:200]))
-    if not len(steps):
+    steps = np.diff(np.sort(values[:200]))
+    if not len(steps := steps[steps > 0]):
         return 0.0
-    usual = float(np.median(steps))
+    usual = quantile(steps, 0.5)
     is_even = len(steps) > 2 and (np.abs(steps - usual) < 1e-6 * usual).mean() > 0.6
     return usual if is_even or len(steps) + 1 < 0.8 * len(values[:200]) else 0.0
 

@@ -16,7 +16,7 @@ from xlregress.data.cells.moments import full_year
 from xlregress.data.cells.month_names import MONTH_NUMBERS
 from xlregress.data.cells.name_keys import name_key
 from xlregress.data.cells.numerals import read_numeral
-from xlregress.support.arrays import Floats, Ints
+from xlregress.support.arrays import Floats, Ints, quantile
 from xlregress.support.patterns import compiled
 
 YEARS = range(1600, 2201)
@@ -32,7 +32,7 @@ _WEEKDAYS = {day: number for number, day in enumerate(("mon", "tue", "wed", "thu
 Placing = Callable[[Line, int], float]  # where a cell puts its row in the order; NaN if it is no key
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Key:
     line: Line
     place: Placing
@@ -95,7 +95,7 @@ def _usual_step(found: Floats, place: Placing, is_first: bool) -> float | None:
     if len(steps) < max(2, len(found) / 2 - 1):
         return None
     moving = steps[steps != 0]
-    step = float(np.median(moving)) if len(moving) else 0.0
+    step = quantile(moving, 0.5) if len(moving) else 0.0
     if place is date_place:
         is_sorted = bool(step) and (moving * step > 0).mean() >= SHARE
         return step if is_sorted else 0.0 if is_first else None

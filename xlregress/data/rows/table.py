@@ -20,7 +20,7 @@ MOST_NUMERIC = 8  # columns that are searched for totals
 LONG_TABLE = 50_000  # rows, beyond which three columns are evidence enough
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DataTable:
     """All its lines start on the row under the headings, and have one length. A row is a place in them."""
 

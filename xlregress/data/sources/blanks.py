@@ -36,7 +36,7 @@ class BlankCells:
             if indexes := _blank_items(workbook.package.read(part)):
                 contents[b"s"] = _VALUE % b"(?:%b)" % b"|".join(b"%d" % index for index in indexes)
         self._patterns = {
-            kind: re.compile(rb"""t=["']%b["']([^>]*)(?<!/)>%b%b""" % (kind, _FORMULA, content))
+            kind: compiled(rb"""t=["']%b["']([^>]*)(?<!/)>%b%b""" % (kind, _FORMULA, content))
             for kind, content in contents.items()
         }
 

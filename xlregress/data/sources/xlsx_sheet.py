@@ -9,11 +9,11 @@ import re
 import zipfile
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook
@@ -30,11 +30,15 @@ from xlregress.data.vocabulary import Vocabulary
 from xlregress.sheet.address import Area, parse_area
 from xlregress.sheet.records.record import read_records
 from xlregress.sheet.values import UNCALCULATED
+from xlregress.support.parallel import Workers
 from xlregress.support.patterns import compiled
 from xlregress.xlsx.markup import RELATIONSHIP
 from xlregress.xlsx.package import Package
 from xlregress.xlsx.workbook import PART, Workbook
 from xlregress.xlsx.worksheet import in_usual_form, is_in_usual_form, outline_of
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 PIECE_BYTES = 1 << 20
 MOST_PIECE_BYTES = 1 << 29
@@ -76,7 +80,7 @@ class XlsxBook:
         blocks: list[Block] = []
         vocabulary = Vocabulary()
         parsing: deque[Future[CalamineSheet]] = deque()
-        with ThreadPoolExecutor(2) as pool:
+        with Workers(2) as pool:
             for with_blanks in _pieces(package, part, size):
                 piece, previous = self._blank_cells.emptied(with_blanks), scan.last_row
                 outline = outline_of(piece)

@@ -39,7 +39,7 @@ class Scale:
         return np.where(known, np.busday_count(np.datetime64("1900-01-01"), days, weekmask=self.weekdays), np.nan)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calendar:
     scale: Scale
     step: float

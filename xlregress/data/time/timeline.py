@@ -12,7 +12,7 @@ from xlregress.support.arrays import Floats, Ints, Mask
 from xlregress.support.errors import InputError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Timeline:
     periods: Floats  # from 0; NaN for a row that has none
     time: Variable | None = None  # without it, the rows are in order
