@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from xlregress.sheet.address import Area, cell
 from xlregress.sheet.layout import Report, Sheet
 from xlregress.sheet.placing import chart_corner, check_room, input_obstacles
-from xlregress.sheet.records.record import Record, read_records
+from xlregress.sheet.printing import printing_of
+from xlregress.sheet.records.record import Record
 from xlregress.sheet.records.replacing import (
     Ownership,
     Replacement,
@@ -31,11 +32,12 @@ def write_over(
     corner: Area,
     record: Record,
     inputs: Mapping[str, Sequence[Area]],
+    earlier: Sequence[Record],
     reused: Record | None,
     force: bool,
 ) -> tuple[str | None, Area]:
     """Returns the drawing for the report's charts, and the corner from which they are placed."""
-    site = Site.at(report.area(corner), read_records(workbook.defined_names))
+    site = Site.at(report.area(corner), earlier)
     if reused:  # first, or the new report's formulas would lose their stored values
         _write_over_copy(workbook, report.copy, reused)
     drawing, charts_at = _write_into(workbook, report, corner, record, inputs, site, force)
@@ -86,7 +88,7 @@ def _write_over_copy(workbook: Workbook, copy: Sheet, old: Record) -> None:
     sheet.write(site.area, copy.patches(), _users_cells(workbook, copy, corner, site, []))
     sheet.commit()
     workbook.remove_names("_xlnm.Print_Area", corner.sheet)
-    set_print_ranges(workbook, corner.sheet, copy)
+    set_print_ranges(workbook, corner.sheet, printing_of(copy))
 
 
 def _users_cells(

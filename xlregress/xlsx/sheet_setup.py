@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from xlregress.sheet.address import SHEET_COLUMNS, SHEET_ROWS, Area, cell, parse_area
-from xlregress.sheet.layout import DROP_DOWN_TITLE, DropDown, Sheet
-from xlregress.sheet.printing import MARGIN, Printing, printing_of
+from xlregress.sheet.layout import DROP_DOWN_TITLE, DropDown
+from xlregress.sheet.printing import MARGIN, Printing
 from xlregress.sheet.records.record import DefinedName
 from xlregress.xlsx.cell_xml import Band, band_xml
 from xlregress.xlsx.markup import Markup
@@ -51,9 +51,9 @@ def page(printing: Printing) -> str:
     )
 
 
-def set_print_ranges(workbook: Workbook, name: str, sheet: Sheet) -> None:
+def set_print_ranges(workbook: Workbook, name: str, printing: Printing) -> None:
     """In place of any that the sheet has."""
-    printing, prefix = printing_of(sheet), cell(name, 0, 0).formula().rpartition("!")[0]
+    prefix = cell(name, 0, 0).formula().rpartition("!")[0]
     titles = [each for each in (printing.title_columns, printing.title_rows) if each]
     ranges = {"_xlnm.Print_Area": [area.cells("$") for area in printing.areas], "_xlnm.Print_Titles": titles}
     for kind, parts in ranges.items():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xlregress.sheet.address import cell, column_letters, column_number
 from xlregress.sheet.layout import Sheet
-from xlregress.sheet.printing import printing_of
+from xlregress.sheet.printing import Printing
 from xlregress.support.patterns import compiled
 from xlregress.xlsx import sheet_setup
 from xlregress.xlsx.cell_xml import Indexes, bands
@@ -80,14 +80,15 @@ def in_usual_form(xml: bytes, previous: int = -1) -> bytes:
     return b"".join(pieces)
 
 
-def new_sheet_xml(sheet: Sheet, indexes: Indexes, drawing: str | None, selected: bool) -> Iterator[bytes]:
+def new_sheet_xml(
+    sheet: Sheet, printing: Printing, indexes: Indexes, drawing: str | None, selected: bool
+) -> Iterator[bytes]:
     corner = cell("", 0, 0)
     widths = "".join(
         f'<col min="{column + 1}" max="{column + 1}" width="{width:g}" customWidth="1"/>'
         for column, width in sorted(sheet.column_widths().items())
     )
     view = (' showGridLines="0"' if sheet.page_rows else "") + (' tabSelected="1"' if selected else "")
-    printing = printing_of(sheet)
     yield (
         f'{DECLARATION}<worksheet xmlns="{MAIN}" xmlns:r="{RELATIONSHIP}">'
         f'{sheet_setup.properties(printing)}<dimension ref="{sheet.area(corner).cells()}"/>'

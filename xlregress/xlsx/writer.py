@@ -7,6 +7,7 @@ from xlregress.sheet.address import Area
 from xlregress.sheet.layout import Report, Sheet
 from xlregress.sheet.live import data_sheets
 from xlregress.sheet.placing import check_room, make_record
+from xlregress.sheet.printing import printing_of
 from xlregress.sheet.records.record import next_number, read_records
 from xlregress.xlsx.cell_xml import register
 from xlregress.xlsx.chart_writer import add_charts, new_drawing
@@ -48,7 +49,7 @@ def add_report(
     else:
         from xlregress.xlsx.overwriting import write_over
 
-        drawing, charts_at = write_over(workbook, report, corner, record, inputs, reused, force)
+        drawing, charts_at = write_over(workbook, report, corner, record, inputs, records, reused, force)
     for name, sheet in data_sheets(report):
         add_sheet(workbook, name, sheet)
     if report.copy.tables and not reused:
@@ -64,7 +65,8 @@ def plain_workbook(sheets: Mapping[str, Sheet], template: bytes | None = None) -
     workbook = Workbook(Package(template)) if template else Workbook.blank()
     for name, sheet in sheets.items():
         if template:
-            xml = new_sheet_xml(sheet, register(workbook, sheet.patches()), None, name == workbook.sheet_names[0])
+            indexes, selected = register(workbook, sheet.patches()), name == workbook.sheet_names[0]
+            xml = new_sheet_xml(sheet, printing_of(sheet), indexes, None, selected)
             workbook.package.put(workbook.worksheets[name], xml)
         else:
             add_sheet(workbook, name, sheet)
@@ -78,6 +80,7 @@ def add_sheet(workbook: Workbook, name: str, sheet: Sheet) -> str | None:
     part = workbook.add_sheet(name)
     indexes = register(workbook, sheet.patches())
     drawing, link = new_drawing(workbook.package, part) if sheet.charts else (None, None)
-    workbook.package.put(part, new_sheet_xml(sheet, indexes, link, selected))
-    set_print_ranges(workbook, name, sheet)
+    printing = printing_of(sheet)
+    workbook.package.put(part, new_sheet_xml(sheet, printing, indexes, link, selected))
+    set_print_ranges(workbook, name, printing)
     return drawing

@@ -90,7 +90,7 @@ def last_place(values: Floats) -> Floats:
 
 def _usual_place(values: Floats) -> float:
     """It is 1000 for a column that was rounded to thousands."""
-    if not len(values := values[:200]):
+    if not len(values):
         return 1.0
     tens = (10.0**power for power in range(6, 0, -1) if len(values) > 4 and not (values % 10.0**power).any())
     return next(tens, quantile(last_place(values), 0.2))
@@ -98,12 +98,12 @@ def _usual_place(values: Floats) -> float:
 
 def _grain(values: Floats) -> float:
     """The step between a column's values, if they are evenly spaced, or repeat as the logarithms of counts do."""
-    steps = np.diff(np.sort(values[:200]))
+    steps = np.diff(np.sort(values))
     if not len(steps := steps[steps > 0]):
         return 0.0
     usual = quantile(steps, 0.5)
     is_even = len(steps) > 2 and (np.abs(steps - usual) < 1e-6 * usual).mean() > 0.6
-    return usual if is_even or len(steps) + 1 < 0.8 * len(values[:200]) else 0.0
+    return usual if is_even or len(steps) + 1 < 0.8 * len(values) else 0.0
 
 
 def _independence(columns: Sequence[Floats]) -> Floats:
